@@ -1,0 +1,1 @@
+"""One file a family of assertions: a response in, a finding out."""

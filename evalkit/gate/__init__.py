@@ -1,0 +1,1 @@
+"""Pure functions over results: which samples are still wanted, and the verdict."""

@@ -1,0 +1,1 @@
+"""The event, artifacts, the comment and the action."""

@@ -1,0 +1,12 @@
+"""The stated limits. Past one, evalkit refuses quickly and says which."""
+
+MIB = 1024 * 1024
+
+MAX_REPLY_BYTES = 16 * MIB
+MAX_SPEC_BYTES = 16 * MIB
+MAX_DATASET_BYTES = 512 * MIB
+MAX_LOG_BYTES = 10 * MIB
+MAX_NESTING = 100
+MAX_YAML_ALIAS_NODES = 1_000_000
+REGEX_SECONDS = 1.0
+RETRY_SECONDS = 60.0

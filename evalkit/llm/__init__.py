@@ -1,0 +1,1 @@
+"""The only place that imports litellm, and only when a model is needed."""

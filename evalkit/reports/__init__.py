@@ -1,0 +1,1 @@
+"""Terminal, Markdown, JUnit and HTML, each made from the run folder alone."""

@@ -1,0 +1,1 @@
+"""YAML and datasets in, typed suites and rows out."""
