@@ -65,7 +65,7 @@ class Project:
         return path
 
     def suite(self, agent=None, rows=None, name="demo", **spec):
-        """Writes evals/<name>.eval.yaml. `agent` is the source of a function `answer`, or the spec's mapping."""
+        """Writes evals/<name>.eval.yaml. `agent` is the source of `answer`, or the spec's mapping."""
         if not isinstance(agent, dict):
             self.write(f"evals/{name}_agent.py", agent or "def answer(text):\n    return text\n")
             agent = {"python": f"{name}_agent.py:answer"}
