@@ -1,0 +1,134 @@
+"""Which samples best show what happened to a row, and what to show of them."""
+
+from bisect import bisect_left
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from evalkit.gate.evidence import Outcome, RowEvidence
+from evalkit.masking import mask
+from evalkit.reports import figures
+from evalkit.response import ToolCall
+from evalkit.runs.records import Result, RowRecord, Sample
+from evalkit.runs.run import BASELINE, SAMPLES, Run
+from evalkit.runs.summary import RowSummary
+from evalkit.text import as_text, preview
+
+MAX_CHECKS_SHOWN = 4
+_CONTEXT = 60  # characters kept ahead of a late difference
+
+
+class Fact(NamedTuple):
+    """One line about a row, already shortened."""
+
+    label: str
+    text: str
+    kind: Literal["data", "sentence"] = "data"  # data: to be shown exactly as it is
+
+
+def showcase(row: RowSummary, evidence: RowEvidence) -> tuple[Outcome | None, Outcome | None]:
+    """The baseline's sample and this run's that best show the row's change. Reads no file."""
+    assertion = row.comparison.assertion if row.comparison else None
+    improved = row.status == "improved"
+    return (
+        _typical(evidence.baseline or [], not improved, assertion),
+        _typical(evidence.current, improved, assertion),
+    )
+
+
+def _typical(outcomes: list[Outcome], passing: bool, assertion: str | None) -> Outcome | None:
+    """The commonest way of passing, or of failing: a rare one would mislead."""
+    frequency = Counter(outcome.checks for outcome in outcomes)
+    preference = ("errored", "failed", "passed") if passing else ("passed", "errored", "failed")
+    return max(
+        outcomes,
+        key=lambda outcome: (
+            (assertion, passing) in outcome.checks,
+            preference.index(outcome.status),
+            frequency[outcome.checks],
+            -outcome.index,
+        ),
+        default=None,
+    )
+
+
+def facts(run: Run, row: RowSummary, evidence: RowEvidence, limit: int) -> list[Fact]:
+    """The input, the answer before and after, and what failed, each within `limit` characters."""
+    earlier, later = showcase(row, evidence)
+    before = run.fetch(BASELINE, [earlier])[0] if earlier else None
+    after = run.fetch(SAMPLES, [later])[0] if later else None
+    found = [] if run.plan.scores_only else question(evidence.record, limit) + _answers(before, after, limit)
+    return found + (_failures(before, after, limit) if after else [])
+
+
+def question(record: RowRecord, limit: int) -> list[Fact]:
+    asked = record.input if record.input is not None else record.messages
+    shown = (("Input", asked), ("Expected", record.expected))
+    return [Fact(label, preview(value, limit)) for label, value in shown if value is not None]
+
+
+def _answers(before: Sample | None, after: Sample | None, limit: int) -> list[Fact]:
+    old, new = before and before.response, after and after.response
+    old_tools, new_tools = (tool_calls(side.tool_calls or []) if side else "" for side in (old, new))
+    # A baseline that stored only scores has no output, and tool calls without their arguments.
+    if not old or (old.output is None and not any(call.arguments for call in old.tool_calls or ())):
+        found = [_answer("Answer", preview(new.text, limit))] if new else []
+        return found + ([Fact("Tools", preview(new_tools, limit))] if new_tools else [])
+    if not new:
+        return [_answer("Before", preview(old.text, limit))]
+    if old.text == new.text:
+        found = [_answer("Before", preview(old.text, limit)), Fact("After", "the same answer", "sentence")]
+    else:
+        found = list(map(_answer, ("Before", "After"), contrast(old.text, new.text, limit)))
+    if old_tools != new_tools:
+        found += map(_answer, ("Tools before", "Tools after"), contrast(old_tools, new_tools, limit))
+    return found
+
+
+def _answer(label: str, text: str) -> Fact:
+    return Fact(label, text) if text.strip() else Fact(label, "(nothing)", "sentence")
+
+
+def _failures(before: Sample | None, after: Sample, limit: int) -> list[Fact]:
+    """What newly fails comes first."""
+    already = {result.name for result in before.results if result.status == "failed"} if before else set()
+    bad = sorted(
+        (result for result in after.results if result.status in ("failed", "errored")),
+        key=lambda result: (result.status == "errored", result.name in already),
+    )
+    found = [Fact("Error", ends(after.error, limit))] if after.error else []
+    for result in bad[:MAX_CHECKS_SHOWN]:
+        label = "Undecided" if result.status == "errored" else "Failed"
+        found.append(Fact("Still fails" if result.name in already else label, finding(result, limit), "sentence"))
+        if result.reasoning:
+            found.append(Fact("Reasoning", preview(result.reasoning, limit), "sentence"))
+    if rest := bad[MAX_CHECKS_SHOWN:]:
+        found.append(Fact("Also", preview(", ".join(result.name for result in rest), limit)))
+    return found
+
+
+def finding(result: Result, limit: int) -> str:
+    detail = result.message or (f"scored {figures.score(result.score)}" if result.score is not None else "")
+    name = f"`{preview(result.name, 80)}`"
+    return f"{name}: {preview(detail, limit)}" if detail else name
+
+
+def tool_calls(calls: list[ToolCall]) -> str:
+    return "\n".join(f"{call.name}({'' if call.arguments is None else as_text(call.arguments)})" for call in calls)
+
+
+def contrast(before: str, after: str, limit: int) -> tuple[str, str]:
+    """Both texts within `limit`, from just ahead of their first difference where it would be cut off."""
+    before, after = mask(before), mask(after)
+    shorter, longer = sorted((len(before), len(after)))
+    shared = bisect_left(range(shorter), True, key=lambda end: before[: end + 1] != after[: end + 1])
+    if longer <= limit or shared <= limit // 2:
+        return preview(before, limit), preview(after, limit)
+    start = shared - min(_CONTEXT, limit // 4)
+    start = before.find(" ", start, shared) + 1 or start
+    return preview("…" + before[start:], limit), preview("…" + after[start:], limit)
+
+
+def ends(text: str, limit: int) -> str:
+    """The start and the end of a long error: a traceback names its cause last."""
+    text = mask(text).strip()
+    return text if len(text) <= limit else preview(text, limit // 2) + text[-(limit // 2) :]

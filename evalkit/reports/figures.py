@@ -1,0 +1,103 @@
+"""Numbers as every report writes them."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from evalkit.runs.summary import Change, SuiteSummary
+from evalkit.text import counted
+
+UNKNOWN = "unknown"
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def percent(share: float) -> str:
+    """Never rounds to 0% or 100% what is not."""
+    return f"{_inside(share, 0.001) * 100:.1f}".removesuffix(".0") + "%"
+
+
+def score(value: float) -> str:
+    return f"{_inside(value, 0.001):.3f}".removesuffix("0")
+
+
+def points(share: float) -> str:
+    """A difference between two pass rates."""
+    size = f"{share * 100:.1f}".removesuffix(".0")
+    return f"{size} {'point' if size == '1' else 'points'}"
+
+
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return UNKNOWN
+    if usd == 0 or usd >= 0.1:
+        return f"${usd:,.2f}"
+    return f"${usd:.4f}" if usd >= 0.001 else f"${usd:.6f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 1:
+        return "under 1 ms" if seconds < 0.001 else f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 60 else "{} min {} s".format(*divmod(round(seconds), 60))
+
+
+def age(then: str, now: str) -> str | None:
+    """`3 hours old`, from two RFC 3339 times. None where they make no sense."""
+    try:
+        seconds = (datetime.fromisoformat(now) - datetime.fromisoformat(then)).total_seconds()
+    except (ValueError, TypeError):
+        return None
+    for unit, length in _UNITS:
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} old"
+    # A base commit that had no stored run is run after the pull request's own run began.
+    return "just run" if seconds > -3600 else None
+
+
+class Measure(NamedTuple):
+    """A suite's pass rate or score, in words."""
+
+    name: str
+    before: str | None  # None: nothing was compared
+    after: str
+    change: str  # with its interval, or the margin of a run that has no baseline; may be empty
+    overall: str | None  # the suite's own figure, where the compared samples give another
+
+    def __str__(self) -> str:
+        remarks = "; ".join(filter(None, (self.change, self.overall and f"{self.overall} overall")))
+        values = f"{self.before} → {self.after}" if self.before else self.after
+        return f"{self.name} {values}" + (f" ({remarks})" if remarks else "")
+
+
+def measures(suite: SuiteSummary) -> list[Measure]:
+    """The pass rate and the score, or nothing where no sample was scored."""
+    if suite.pass_rate is None or suite.score is None:
+        return []
+    return [
+        _measure("pass rate", suite.pass_rate, suite.pass_rate_margin, suite.pass_rate_change, percent),
+        _measure("score", suite.score, suite.score_margin, suite.score_change, score),
+    ]
+
+
+def _measure(
+    name: str, value: float, margin: float | None, change: Change | None, write: Callable[[float], str]
+) -> Measure:
+    unit = " points" if write is percent else ""
+
+    def signed(difference: float) -> str:
+        size = write(round(abs(difference), 3)).removesuffix("%")
+        return size if float(size) == 0 else ("−" if difference < 0 else "+") + size
+
+    if change is None:
+        return Measure(name, None, write(value), f"±{signed(margin).lstrip('+')}{unit}" if margin else "", None)
+    moved = signed(change.after - change.before)
+    words = "no change" if float(moved.lstrip("−")) == 0 else moved + unit
+    if change.low != change.high:
+        words += f", 95% interval {signed(change.low)} to {signed(change.high)}"
+    overall = write(value) if write(value) != write(change.after) else None
+    return Measure(name, write(change.before), write(change.after), words, overall)
+
+
+def _inside(share: float, step: float) -> float:
+    return min(max(share, step), 1 - step) if 1e-9 < share < 1 - 1e-9 else share

@@ -1,0 +1,200 @@
+"""The sentences that reports share. All are plain text, for each report to escape in its own way."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evalkit.reports import figures
+from evalkit.runs.records import Plan, RowRecord, SuitePlan
+from evalkit.runs.summary import RowStatus, RowSummary, Rule, SuiteSummary, Summary, Verdict
+from evalkit.text import counted, preview
+
+VERDICTS: dict[Verdict, str] = {"pass": "passed", "fail": "failed", "error": "no verdict", "skipped": "skipped"}
+STATUSES: dict[RowStatus, str] = {
+    "regressed": "confirmed worse than in the baseline",
+    "accepted": "worse, and accepted in the spec",
+    "suspect": "looks worse, but not confirmed",
+    "errored": "could not be scored",
+    "improved": "better than in the baseline",
+    "flaky": "passes only some of the time",
+    "failing": "fails",
+    "passing": "passes",
+    "not_run": "not run",
+}
+# Why a rule did not pass, in a few words.
+_CAUSES = {
+    "max_drop": "the suite got worse",
+    "min_score": "the score is below its floor",
+    "min_pass_rate": "the pass rate is below its floor",
+    "must_pass": "a must-pass row did not pass",
+    "max_cost_increase": "the cost rose",
+    "max_latency_increase": "the agent got slower",
+    "require_baseline": "there is no baseline",
+    "agent_runs": "the agent failed on every sample",
+}
+_NAME_LENGTH = 80
+
+
+class Reason(NamedTuple):
+    """A rule that did not pass, and the suites of which it says the same."""
+
+    rule: Rule
+    suites: list[SuiteSummary]
+
+
+def headline(summary: Summary) -> str:
+    """`Evals failed: 2 rows regressed`. It holds no text of a user's."""
+    if summary.dry_run:
+        return "Dry run: no verdict"
+    if summary.verdict == "skipped":
+        return "Evals skipped: nothing was checked"
+    if summary.verdict == "pass":
+        return f"Evals passed: {_why_passed(summary)}"
+    opening = "Evals failed" if summary.verdict == "fail" else "No verdict"
+    causes = ["the run stopped early"] if summary.stopped else list(dict.fromkeys(_causes(summary)))
+    return f"{opening}: {' and '.join(causes[:2]) or 'the evals could not be completed'}"
+
+
+def _causes(summary: Summary) -> Iterator[str]:
+    broken: dict[str, list[SuiteSummary]] = {}
+    for suite in summary.suites:
+        for rule in suite.rules:
+            if rule.verdict == summary.verdict:
+                broken.setdefault(rule.rule, []).append(suite)
+    if suites := broken.get("max_regressions"):
+        yield f"{counted(sum(len(suite.regressions) for suite in suites), 'row')} regressed"
+    if suites := broken.get("all_pass"):
+        yield f"{counted(sum(row.blocks for suite in suites for row in suite.rows), 'row')} did not pass"
+    if suites := broken.get("max_error_rate"):
+        scored, planned = sum(suite.scored for suite in suites), sum(suite.planned for suite in suites)
+        yield f"{scored:,} of {planned:,} scored"
+    yield from (cause for rule, cause in _CAUSES.items() if rule in broken)
+
+
+def _why_passed(summary: Summary) -> str:
+    statuses = Counter(row.status for suite in summary.suites for row in suite.rows)
+    compared = sum(suite.compared for suite in summary.suites)
+    if tolerated := statuses["regressed"] + statuses["accepted"]:
+        words = f"{counted(tolerated, 'regression')} {'allowed' if statuses['regressed'] else 'accepted'}"
+    elif statuses["suspect"]:
+        words = f"no confirmed regression, {counted(statuses['suspect'], 'suspect row')}"
+    elif compared:
+        words = f"no regression in {counted(compared, 'row')}"
+    else:
+        words = f"{counted(statuses.total() - statuses['not_run'], 'row')}, with nothing to compare"
+    skipped = sum(suite.verdict == "skipped" for suite in summary.suites)
+    return words + (f", {counted(skipped, 'suite')} skipped" if skipped else "")
+
+
+def reasons(summary: Summary) -> list[Reason]:
+    """Errors first, as they decide the exit code."""
+    found: dict[tuple[Verdict, str, str], Reason] = {}
+    for verdict in ("error", "fail"):
+        for suite in summary.suites:
+            for rule in suite.rules:
+                if rule.verdict == verdict:
+                    key = rule.verdict, rule.message, rule.remedy
+                    found.setdefault(key, Reason(rule, [])).suites.append(suite)
+    return list(found.values())
+
+
+def caveats(plan: Plan) -> list[str]:
+    """How this run differs from a whole, ordinary one."""
+    said = []
+    if plan.shard:
+        said.append(
+            f"This is shard {plan.shard.index} of {plan.shard.count}: it has only its own rows. "
+            "The verdict that counts is that of all shards, merged."
+        )
+    if any(suite.filtered for suite in plan.suites):
+        said.append("The rows were filtered or replaced, so this run does not speak for the whole dataset.")
+    if plan.scores_only:
+        said.append("Scores only: inputs, answers and reasoning were not stored.")
+    return said
+
+
+def suite_label(suite: SuiteSummary | SuitePlan) -> str:
+    name = preview(suite.name, _NAME_LENGTH)
+    return name if suite.variant is None else f"{name} [{preview(suite.variant, _NAME_LENGTH)}]"
+
+
+def baseline_label(summary: Summary, quote: str = "") -> str | None:
+    """`main at 1a2b3c4 (3 hours old)`, with `quote` around the names."""
+    base = summary.baseline
+    if base is None:
+        return None
+    names = [preview(base.branch or "", _NAME_LENGTH), preview(base.commit or "")[:7]]
+    label = " at ".join(quote + name + quote for name in names if name)
+    if not base.commit:
+        label = f"{label} in " * bool(label) + f"run {quote}{preview(base.id, _NAME_LENGTH)}{quote}"
+    remarks = [figures.age(base.created, summary.run.created), base.dirty and "with uncommitted changes"]
+    remark = ", ".join(remark for remark in remarks if remark)
+    return f"{label} ({remark})" if remark else label
+
+
+def baseline_place(summary: Summary) -> str:
+    """`on main`, unless that would describe this run as well."""
+    branch = summary.baseline and summary.baseline.branch
+    return f"on {preview(branch, 40)}" if branch and branch != summary.run.branch else "in the baseline"
+
+
+def tally(row: RowSummary, summary: Summary) -> str:
+    """`passed 3 of 3 on main, 0 of 25 here`, or without a baseline `passed 1 of 3`."""
+    errors = f"{counted(row.errored, 'sample')} errored" if row.errored else ""
+    seen = row.comparison
+    if seen and seen.after.of:
+        subject = f"{preview(seen.assertion, _NAME_LENGTH)} passed" if seen.assertion else "passed"
+        words = (
+            f"{subject} {seen.before.passed} of {seen.before.of} {baseline_place(summary)}, "
+            f"{seen.after.passed} of {seen.after.of} here"
+        )
+    elif scored := row.passed + row.failed:
+        words = f"passed {row.passed} of {scored}"
+    else:
+        return errors or STATUSES["not_run"]
+    return f"{words}; {errors}" if errors else words
+
+
+def location(plan: SuitePlan, record: RowRecord) -> str:
+    """The row's line in its dataset."""
+    return preview(plan.dataset) + (f":{record.line}" if record.line else "")
+
+
+def status_counts(suite: SuiteSummary) -> str:
+    """`2 regressed, 1 flaky, 77 passing`."""
+    counts = Counter(row.status for row in suite.rows)
+    return ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in STATUSES if counts[status])
+
+
+def comparison_counts(*suites: SuiteSummary) -> str:
+    return (
+        f"{counted(sum(suite.compared for suite in suites), 'row')} compared, "
+        f"{sum(suite.regraded for suite in suites):,} re-graded, "
+        f"{sum(len(suite.added) for suite in suites):,} added, "
+        f"{sum(len(suite.removed) for suite in suites):,} removed"
+    )
+
+
+def sensitivity(suite: SuiteSummary) -> str | None:
+    if not suite.detectable_drop:
+        return None
+    return f"can see a drop of about {figures.points(max(round(suite.detectable_drop, 2), 0.001))}"
+
+
+def calls(*suites: SuiteSummary) -> str:
+    agent, judge = sum(suite.calls.agent for suite in suites), sum(suite.calls.judge for suite in suites)
+    return f"{counted(agent, 'agent call')} and {counted(judge, 'judge call')}"
+
+
+def spending(*suites: SuiteSummary) -> str:
+    """The calls made, and their cost as far as it is known."""
+    costs = [suite.agent_usd for suite in suites if suite.calls.agent]
+    costs += [suite.judge_usd for suite in suites if suite.calls.judge]
+    known = sum(cost for cost in costs if cost)
+    if not known:
+        return calls(*suites)
+    return f"{calls(*suites)}, {'at least ' if None in costs else ''}{figures.dollars(known)}"
+
+
+def dry_run(summary: Summary) -> str:
+    return f"Nothing was called. A real run would make {calls(*summary.suites)}, before any re-run."
