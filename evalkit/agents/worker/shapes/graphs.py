@@ -1,0 +1,86 @@
+"""LangGraph and LangChain: a graph or a chain as the entrypoint, and the state that a graph returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .values import field, fields_of, first, is_list, known
+
+_QUESTION_KEYS = ("input", "question", "query")
+
+
+def adapt(entry: Any) -> Callable[..., Any]:
+    """Makes a compiled graph or another LangChain runnable callable. Anything else comes back as it is."""
+    if not (hasattr(type(entry), "ainvoke") and hasattr(type(entry), "with_config")):
+        return entry  # type: ignore[no-any-return]
+    keys = _state_keys(entry)
+
+    async def invoke(question: Any, messages: list[Any]) -> Any:
+        # A checkpointer needs a thread, and no sample may remember another.
+        thread = os.urandom(16).hex()
+        config = {"configurable": {"thread_id": thread}}
+        if keys is None:
+            return await entry.ainvoke(messages if hasattr(entry, "bind_tools") else question, config)
+        state = await entry.ainvoke(_first_state(keys, question, messages, thread), config)
+        if isinstance(state, dict) and is_list(state.get("messages")):
+            # The history comes back too, and its answers and tool calls are not this sample's.
+            new = [m for m in state["messages"] if not str(field(m, "id")).startswith(thread)]
+            return {**state, "messages": new or [{"role": "assistant", "content": ""}]}
+        return state
+
+    return invoke
+
+
+def _state_keys(entry: Any) -> list[str] | None:
+    """The keys that a StateGraph takes. None for other runnables."""
+    builder = getattr(entry, "builder", None)
+    return None if builder is None else list(builder.schemas[builder.input_schema])
+
+
+def _first_state(keys: list[str], question: Any, messages: list[Any], thread: str) -> Any:
+    if isinstance(question, dict) and question.keys() & keys:
+        return question
+    state = {key: question for key in _QUESTION_KEYS if key in keys}
+    if "messages" in keys:
+        state["messages"] = [{**message, "id": f"{thread}-{n}"} for n, message in enumerate(messages)]
+    if not state and len(keys) > 1:
+        raise TypeError(
+            f"The graph takes {', '.join(keys)}. Make the row's input an object with those keys, "
+            "or name a function that invokes the graph."
+        )
+    return state or {keys[0]: question}
+
+
+def unwrap_graph_output(value: Any) -> Any:
+    """With version="v2", the state and its interrupts come apart."""
+    if type(value).__name__ != "GraphOutput":
+        return value
+    state = fields_of(value.value)
+    if state is None:
+        return value.value
+    return {**state, "__interrupt__": value.interrupts} if value.interrupts else state
+
+
+def is_graph_state(fields: Mapping[Any, Any]) -> bool:
+    messages = fields.get("messages")
+    return "__interrupt__" in fields or (
+        isinstance(messages, list) and any(field(m, "additional_kwargs") is not None for m in messages)
+    )
+
+
+def as_mapping_form(state: Mapping[Any, Any]) -> dict[str, Any]:
+    """A state's keys are the graph's own: its `steps` may be a plan, and its `model` a client."""
+    kept = {
+        name: value
+        for name, value in state.items()
+        if not (name == "steps" and not isinstance(value, int))
+        and not (name in ("model", "provider") and not isinstance(value, str))
+    }
+    interrupts = [first(each, "value") or each for each in state.get("__interrupt__") or ()]
+    return {
+        "pending_approvals": interrupts,
+        **kept,
+        **known(output=first(state, "structured_response", "output")),
+    }
