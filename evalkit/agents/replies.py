@@ -41,6 +41,11 @@ def read_value(value: Any) -> Response:
         raise AgentFailed(str(error)) from None
 
 
+def encode_request(value: Any) -> bytes:
+    """Not msgspec, which refuses a lone surrogate and a number kept as typed."""
+    return json.dumps(value).encode()
+
+
 def parse_reply(text: str) -> Any:
     """JSON if it is an object, a list or a quoted string. `1.10`, `00420` and `true` stay as typed."""
     if not _JSON_START.match(text):
