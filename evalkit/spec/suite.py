@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evalkit.spec.sections import Spec
 
 DEFAULT_VARIANT = "default"
+
+Keys = tuple[str | int, ...]  # the way to a value in a spec
 
 
 class Record(Struct, gc=False):
@@ -16,19 +19,30 @@ class Record(Struct, gc=False):
 
     line: int | None  # None for a row that a function yielded
     fields: dict[str, Any]
+    # Where YAML has a `1.10` or a `True`: the fields with those still open to being numbers or booleans.
+    typed: dict[str, Any] | None = None
 
 
 class Row(Struct, gc=False):
     """Every field as the dataset has it, with the contract's names (`input`, `expected`, …) filled in.
 
-    `tags`, `attachments`, `messages`, `turns` and `assertions` are lists where present, and `user` is
-    `{"goal": text, "max_turns": number}`. Attachments are absolute paths.
+    `tags`, `attachments`, `messages`, `turns` and `assertions` are lists where present. Attachments are
+    absolute paths.
     """
 
     id: str
     line: int | None
     fields: dict[str, Any]
     recordings: tuple[Any, ...] = ()  # with `agent.recorded`: one response for each line with this id
+    recorded_fields: tuple[dict[str, Any], ...] = ()  # and the fields of each of those lines
+    typed: dict[str, Any] | None = None  # as in Record: for the placeholders in assertions
+    cells: bool = False  # from CSV or TSV, where a number or a list can only be written as text
+
+    def for_sample(self, index: int) -> "Row":
+        """The row that a sample's assertions see: a recorded sample has the fields of its own line."""
+        if len(self.recorded_fields) < 2:
+            return self
+        return replace(self, fields=self.recorded_fields[index % len(self.recorded_fields)])
 
     @property
     def input(self) -> Any:
@@ -41,6 +55,12 @@ class Row(Struct, gc=False):
     @property
     def expected(self) -> Any:
         return self.fields.get("expected")
+
+    @property
+    def user(self) -> dict[str, Any] | None:
+        """`{"goal": text, "max_turns": number}` for a simulated user. Any other `user` is just a field."""
+        user = self.fields.get("user")
+        return user if isinstance(user, dict) and "goal" in user else None
 
     @property
     def tags(self) -> list[str]:
@@ -56,7 +76,8 @@ class Suite:
     shown_path: str  # as messages name it: relative to the working directory
     spec: Spec
     digest: str  # of the spec's text
-    lines: dict[tuple[str | int, ...], int]  # ("agent", "python") -> its line
+    lines: dict[Keys, int]  # ("agent", "python") -> its line
+    inline: tuple[Record, ...] = ()  # the rows that are written in the spec
 
     @property
     def folder(self) -> Path:
@@ -67,7 +88,11 @@ class Suite:
         return [*self.spec.models] or [None]
 
     def where(self, *keys: str | int) -> str:
-        """`file:line` of a key, or of the nearest key above it that the file has."""
-        while keys and keys not in self.lines:
-            keys = keys[:-1]
-        return f"{self.shown_path}:{self.lines.get(keys, 1)}"
+        return f"{self.shown_path}:{nearest_line(self.lines, keys)}"
+
+
+def nearest_line(lines: dict[Keys, int], keys: Keys) -> int:
+    """The line of a key, or of the nearest key above it that the file has."""
+    while keys and keys not in lines:
+        keys = keys[:-1]
+    return lines.get(keys, 1)
