@@ -98,7 +98,9 @@ def _failures(before: Sample | None, after: Sample, limit: int) -> list[Fact]:
     found = [Fact("Error", ends(after.error, limit))] if after.error else []
     for result in bad[:MAX_CHECKS_SHOWN]:
         label = "Undecided" if result.status == "errored" else "Failed"
-        found.append(Fact("Still fails" if result.name in already else label, finding(result, limit), "sentence"))
+        found.append(
+            Fact("Still fails" if result.name in already else label, finding(result, limit), "sentence")
+        )
         if result.reasoning:
             found.append(Fact("Reasoning", preview(result.reasoning, limit), "sentence"))
     if rest := bad[MAX_CHECKS_SHOWN:]:
@@ -106,14 +108,22 @@ def _failures(before: Sample | None, after: Sample, limit: int) -> list[Fact]:
     return found
 
 
-def finding(result: Result, limit: int) -> str:
+def failing_checks(evidence: RowEvidence) -> str:
+    """The names of the assertions that failed on any sample. Reads no file."""
+    names = {name: None for outcome in evidence.current for name, passed in outcome.checks if not passed}
+    return preview(", ".join(names), 120)
+
+
+def finding(result: Result, limit: int, quote: str = "`") -> str:
     detail = result.message or (f"scored {figures.score(result.score)}" if result.score is not None else "")
-    name = f"`{preview(result.name, 80)}`"
+    name = quote + preview(result.name, 80) + quote
     return f"{name}: {preview(detail, limit)}" if detail else name
 
 
 def tool_calls(calls: list[ToolCall]) -> str:
-    return "\n".join(f"{call.name}({'' if call.arguments is None else as_text(call.arguments)})" for call in calls)
+    return "\n".join(
+        f"{call.name}({'' if call.arguments is None else as_text(call.arguments)})" for call in calls
+    )
 
 
 def contrast(before: str, after: str, limit: int) -> tuple[str, str]:

@@ -61,13 +61,11 @@ class Measure(NamedTuple):
     name: str
     before: str | None  # None: nothing was compared
     after: str
-    change: str  # with its interval, or the margin of a run that has no baseline; may be empty
-    overall: str | None  # the suite's own figure, where the compared samples give another
+    remarks: list[str]  # the change and its interval; with no baseline, the margin
 
     def __str__(self) -> str:
-        remarks = "; ".join(filter(None, (self.change, self.overall and f"{self.overall} overall")))
         values = f"{self.before} → {self.after}" if self.before else self.after
-        return f"{self.name} {values}" + (f" ({remarks})" if remarks else "")
+        return f"{values} ({', '.join(self.remarks)})" if self.remarks else values
 
 
 def measures(suite: SuiteSummary) -> list[Measure]:
@@ -90,13 +88,15 @@ def _measure(
         return size if float(size) == 0 else ("−" if difference < 0 else "+") + size
 
     if change is None:
-        return Measure(name, None, write(value), f"±{signed(margin).lstrip('+')}{unit}" if margin else "", None)
+        spread = signed(margin or 0)
+        return Measure(name, None, write(value), [f"±{spread[1:]}{unit}"] if spread[0] == "+" else [])
     moved = signed(change.after - change.before)
-    words = "no change" if float(moved.lstrip("−")) == 0 else moved + unit
+    remarks = [moved + unit if moved[0] in "+−" else "no change"]
     if change.low != change.high:
-        words += f", 95% interval {signed(change.low)} to {signed(change.high)}"
-    overall = write(value) if write(value) != write(change.after) else None
-    return Measure(name, write(change.before), write(change.after), words, overall)
+        remarks.append(f"95% interval {signed(change.low)} to {signed(change.high)}")
+    if write(value) != write(change.after):  # added rows, or added rounds
+        remarks.append(f"{write(value)} for the whole suite")
+    return Measure(name, write(change.before), write(change.after), remarks)
 
 
 def _inside(share: float, step: float) -> float:

@@ -1,19 +1,21 @@
 """A run's rows, sorted into the groups that reports keep apart."""
 
 import re
-from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evalkit.gate.evidence import RowEvidence, SuiteEvidence
 from evalkit.reports.examples import ends
 from evalkit.runs.run import SAMPLES, Run
-from evalkit.runs.summary import RowSummary
-from evalkit.text import preview
+from evalkit.runs.summary import RowSummary, SuiteSummary, Summary
+from evalkit.text import counted, preview
 
 # Request ids, times and addresses differ between two reports of one fault. Status codes are kept.
 _INCIDENTAL = re.compile(r"\b(?![45]\d\d\b)[^\W\d]*\d\w*")
 _CAUSE_LENGTH = 600
+_KINDS = ("regressed", "blocking", "suspect", "accepted", "improved", "flaky", "failing", "errored", "added")
+_RULES_ON_SCORES = ("max_drop", "min_score", "min_pass_rate")
 
 
 class Entry(NamedTuple):
@@ -25,22 +27,63 @@ class Entry(NamedTuple):
         return self.suite.rows[self.row.id]
 
 
-def group_rows(run: Run) -> defaultdict[str, list[Entry]]:
-    """Rows by status, those that block first; but a row that blocks by failing is under `blocking`, and a
+class Group(NamedTuple):
+    kind: str  # a row status, `blocking` or `added`
+    entries: list[Entry]
+    explains: bool  # these rows are behind the verdict, so reports show them in full
+
+
+def group_rows(run: Run) -> list[Group]:
+    """The groups that have rows, gravest first. A row that blocks by failing is under `blocking`, and a
     new one under `added`. Rows that pass or were not run are in no group unless they are new."""
-    groups: defaultdict[str, list[Entry]] = defaultdict(list)
+    found: dict[str, list[Entry]] = {kind: [] for kind in _KINDS}
     for summary in run.summary.suites:
         suite, added = run.suites[summary.key], set(summary.added)
         for row in summary.rows:
             blocking = row.blocks and row.failed and row.status != "regressed"
             if blocking:
-                groups["blocking"].append(Entry(suite, row))
+                found["blocking"].append(Entry(suite, row))
             if row.id in added:
-                groups["added"].append(Entry(suite, row))
-            elif not blocking and row.status not in ("passing", "not_run"):
-                groups[row.status].append(Entry(suite, row))
-    groups["regressed"].sort(key=lambda entry: not entry.row.blocks)
-    return groups
+                found["added"].append(Entry(suite, row))
+            elif not blocking and row.status in found:
+                found[row.status].append(Entry(suite, row))
+    found["regressed"].sort(key=lambda entry: not entry.row.blocks)
+    explaining = {"regressed", "blocking"}
+    if run.summary.verdict == "fail" and not found["blocking"] and not found["regressed"]:
+        explaining = _behind_suite_failure(run.summary, found)
+    return [Group(kind, entries, kind in explaining) for kind, entries in found.items() if entries]
+
+
+def _behind_suite_failure(summary: Summary, found: dict[str, list[Entry]]) -> set[str]:
+    """When a floor or the suite test fails and no row blocks, the nearest thing to a culprit."""
+    failed = {
+        suite.key
+        for suite in summary.suites
+        if any(rule.verdict == "fail" and rule.rule in _RULES_ON_SCORES for rule in suite.rules)
+    }
+    for kind in ("suspect", "failing", "flaky"):
+        if any(entry.suite.plan.key in failed for entry in found[kind]):
+            found[kind].sort(key=lambda entry: (entry.suite.plan.key not in failed, entry.row.score or 0))
+            return {kind}
+    return set()
+
+
+def variant_differences(summary: Summary) -> Iterator[tuple[list[SuiteSummary], list[list[RowSummary]]]]:
+    """For each suite with several variants: those, and the rows that pass more often in one than another."""
+    variants: dict[str, list[SuiteSummary]] = {}
+    for suite in summary.suites:
+        if suite.scored:
+            variants.setdefault(suite.name, []).append(suite)
+    for suites in variants.values():
+        if len(suites) > 1:
+            by_id = [{row.id: row for row in suite.rows} for suite in suites]
+            shared = ([rows[id] for rows in by_id] for id in by_id[0] if all(id in rows for rows in by_id))
+            yield suites, sorted(filter(_spread, shared), key=_spread, reverse=True)
+
+
+def _spread(rows: list[RowSummary]) -> float:
+    rates = [row.passed / (row.passed + row.failed) for row in rows if row.passed + row.failed]
+    return max(rates) - min(rates) if rates else 0
 
 
 @dataclass
@@ -53,6 +96,12 @@ class Cause:
     first: Entry
     samples: int = 0
     rows: set[str] = field(default_factory=set)
+
+    def describe(self, quote: Callable[[str], str]) -> str:
+        extent = f"{counted(self.samples, 'sample')} of {counted(len(self.rows), 'row')}"
+        if self.source is not None:
+            return f"The check {quote(preview(self.source, 80))} could not decide {extent}"
+        return f"The agent {'failed' if self.crashed else 'could not be reached'} on {extent}"
 
 
 def error_causes(run: Run) -> list[Cause]:

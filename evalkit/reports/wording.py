@@ -1,7 +1,7 @@
 """The sentences that reports share. All are plain text, for each report to escape in its own way."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from evalkit.reports import figures
@@ -9,7 +9,12 @@ from evalkit.runs.records import Plan, RowRecord, SuitePlan
 from evalkit.runs.summary import RowStatus, RowSummary, Rule, SuiteSummary, Summary, Verdict
 from evalkit.text import counted, preview
 
-VERDICTS: dict[Verdict, str] = {"pass": "passed", "fail": "failed", "error": "no verdict", "skipped": "skipped"}
+VERDICTS: dict[Verdict, str] = {
+    "pass": "passed",
+    "fail": "failed",
+    "error": "no verdict",
+    "skipped": "skipped",
+}
 STATUSES: dict[RowStatus, str] = {
     "regressed": "confirmed worse than in the baseline",
     "accepted": "worse, and accepted in the spec",
@@ -20,6 +25,15 @@ STATUSES: dict[RowStatus, str] = {
     "failing": "fails",
     "passing": "passes",
     "not_run": "not run",
+}
+GROUPS = {
+    "regressed": "Regressed",
+    "blocking": "Failed",
+    "suspect": "Suspect: looks worse, not confirmed",
+    "accepted": "Worse, and accepted in the spec",
+    "improved": "Improved",
+    "flaky": "Flaky",
+    "failing": "Failing",
 }
 # Why a rule did not pass, in a few words.
 _CAUSES = {
@@ -32,7 +46,9 @@ _CAUSES = {
     "require_baseline": "there is no baseline",
     "agent_runs": "the agent failed on every sample",
 }
+_INVITATIONS = {"all_pass": "To gate on a floor instead, add to"}
 _NAME_LENGTH = 80
+_SUITES_NAMED = 3
 
 
 class Reason(NamedTuple):
@@ -40,6 +56,17 @@ class Reason(NamedTuple):
 
     rule: Rule
     suites: list[SuiteSummary]
+
+
+class Remark(NamedTuple):
+    text: str
+    suites: list[SuiteSummary]  # none: it is about the whole run
+
+
+class Paste(NamedTuple):
+    invitation: str  # ends where the spec's path follows
+    spec: str
+    yaml: str
 
 
 def headline(summary: Summary) -> str:
@@ -113,6 +140,49 @@ def caveats(plan: Plan) -> list[str]:
     return said
 
 
+def warnings(summary: Summary, plan: Plan) -> list[Remark]:
+    """What belongs beside the verdict, each said once."""
+    explained = any(summary.stopped in reason.rule.message for reason in reasons(summary))
+    stopped = [summary.stopped] if summary.stopped and not explained else []
+    said = _once((text, suite) for suite in summary.suites for text in suite.warnings)
+    return (
+        [Remark(text, []) for text in stopped + summary.warnings]
+        + said
+        + [Remark(text, []) for text in caveats(plan)]
+    )
+
+
+def notes(summary: Summary) -> list[Remark]:
+    return _once((text, suite) for suite in summary.suites for text in suite.notes)
+
+
+def _once(said: Iterable[tuple[str, SuiteSummary]]) -> list[Remark]:
+    remarks: dict[str, Remark] = {}
+    for text, suite in said:
+        remarks.setdefault(text, Remark(text, [])).suites.append(suite)
+    return list(remarks.values())
+
+
+def about(summary: Summary, suites: list[SuiteSummary], quote: Callable[[str], str]) -> str:
+    """`support: ` ahead of a sentence, unless the sentence holds for the whole run."""
+    if not suites or len(suites) == len(summary.suites):
+        return ""
+    more = f" and {len(suites) - _SUITES_NAMED:,} more" if len(suites) > _SUITES_NAMED else ""
+    return f"{', '.join(quote(suite_label(suite)) for suite in suites[:_SUITES_NAMED])}{more}: "
+
+
+def pastes(summary: Summary, plan: Plan) -> list[Paste]:
+    """The YAML that would settle each failed rule."""
+    specs = {suite.key: suite.spec for suite in plan.suites}
+    found = (
+        Paste(_INVITATIONS.get(rule.rule, "If this is intended, add to"), specs[suite.key], rule.paste)
+        for suite in summary.suites
+        for rule in suite.rules
+        if rule.paste and rule.verdict != "pass"
+    )
+    return list(dict.fromkeys(found))
+
+
 def suite_label(suite: SuiteSummary | SuitePlan) -> str:
     name = preview(suite.name, _NAME_LENGTH)
     return name if suite.variant is None else f"{name} [{preview(suite.variant, _NAME_LENGTH)}]"
@@ -163,7 +233,9 @@ def location(plan: SuitePlan, record: RowRecord) -> str:
 def status_counts(suite: SuiteSummary) -> str:
     """`2 regressed, 1 flaky, 77 passing`."""
     counts = Counter(row.status for row in suite.rows)
-    return ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in STATUSES if counts[status])
+    return ", ".join(
+        f"{counts[status]:,} {status.replace('_', ' ')}" for status in STATUSES if counts[status]
+    )
 
 
 def comparison_counts(*suites: SuiteSummary) -> str:

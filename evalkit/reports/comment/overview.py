@@ -1,0 +1,153 @@
+"""The comment's sections about the run and its suites."""
+
+from urllib.parse import quote
+
+from evalkit.reports import figures, wording
+from evalkit.reports.comment.fitting import Section
+from evalkit.reports.comment.markdown import block, code, prose, table_head, table_row
+from evalkit.runs.run import Run
+from evalkit.runs.summary import EXIT_CODES, SuiteSummary, Summary, Verdict
+from evalkit.text import counted, preview
+
+ICONS: dict[Verdict, str] = {"pass": "✅", "fail": "❌", "error": "⚠️", "skipped": "⏭️"}
+SENTENCE_LENGTH = 1000
+MAX_PASTE_LINES = 60
+
+
+def sentence(text: str) -> str:
+    return prose(preview(text, SENTENCE_LENGTH))
+
+
+def link(label: str, url: str) -> str:
+    return f"[{label}]({quote(url, safe=':/#?=%@+,', errors='replace')})"
+
+
+def lead(summary: Summary) -> Section[str]:
+    """The change, against the named baseline."""
+    baseline = wording.baseline_label(summary, "`")
+    measures = figures.measures(summary.suites[0]) if len(summary.suites) == 1 else []
+    moves = ", ".join(f"{m.name} **{f'{m.before} → ' if m.before else ''}{m.after}**" for m in measures)
+    if summary.dry_run:
+        text = wording.dry_run(summary)
+    elif not baseline:
+        text = f"{moves.capitalize()}, with no baseline." if moves else ""
+    elif any(measure.before for measure in measures):
+        text = f"{moves.capitalize()} against {prose(baseline)}."
+    else:
+        text = f"The baseline is {prose(baseline)}."
+    return Section("note", [text] if text else [], str)
+
+
+def reasons(summary: Summary) -> Section[wording.Reason]:
+    def write(reason: wording.Reason) -> str:
+        rule = reason.rule
+        text = f"- {_about(summary, reason.suites)}**Why:** {sentence(rule.message)}"
+        return text + (f"<br>**What to do:** {sentence(rule.remedy)}\n" if rule.remedy else "\n")
+
+    return Section("failed rule", wording.reasons(summary), write, most=8)
+
+
+def warnings(run: Run) -> Section[wording.Remark]:
+    def write(remark: wording.Remark) -> str:
+        return f"> {_about(run.summary, remark.suites)}{sentence(remark.text)}\n\n"
+
+    return Section("warning", wording.warnings(run.summary, run.plan), write, most=10)
+
+
+def notes(summary: Summary) -> Section[wording.Remark]:
+    def write(remark: wording.Remark) -> str:
+        return f"- {_about(summary, remark.suites)}{sentence(remark.text)}\n"
+
+    remarks = wording.notes(summary)
+    return Section("note", remarks, write, fold=f"💡 {counted(len(remarks), 'note')} on these evals")
+
+
+def _about(summary: Summary, suites: list[SuiteSummary]) -> str:
+    return wording.about(summary, suites, code)
+
+
+def suites(summary: Summary) -> Section[SuiteSummary]:
+    """A line for each suite and variant. The worst suite is first, and its variants stay together."""
+    rank: dict[str, int] = {}
+    for suite in summary.suites:
+        rank[suite.name] = min(rank.get(suite.name, 0), -list(EXIT_CODES).index(suite.verdict))
+    place = {name: index for index, name in enumerate(rank)}
+    ordered = sorted(summary.suites, key=lambda suite: (rank[suite.name], place[suite.name]))
+    if summary.dry_run:
+        return Section(
+            "suite", ordered, _dry_suite, table_head("Suite", "Agent calls", "Judge calls"), most=40
+        )
+    return Section("suite", ordered, _suite, table_head("Suite", "Pass rate", "Score", "Rows"), most=40)
+
+
+def _name(suite: SuiteSummary) -> str:
+    names = (name for name in (suite.name, suite.variant) if name is not None)
+    return "<br>".join(code(preview(name, 80)) for name in names)
+
+
+def _dry_suite(suite: SuiteSummary) -> str:
+    return table_row((_name(suite), f"{suite.calls.agent:,}", f"{suite.calls.judge:,}"))
+
+
+def _suite(suite: SuiteSummary) -> str:
+    cells = list(map(_measure, figures.measures(suite))) or ["–", "–"]
+    details = [wording.comparison_counts(suite)] if suite.compared or suite.added or suite.removed else []
+    if suite.scored < suite.planned:
+        details.append(f"{suite.scored:,} of {suite.planned:,} samples scored")
+    if seen := wording.sensitivity(suite):
+        details.append(seen)
+    rows = wording.status_counts(suite) or wording.VERDICTS[suite.verdict]
+    return table_row((f"{ICONS[suite.verdict]}&nbsp;{_name(suite)}", *cells, rows + _small(details)))
+
+
+def _measure(measure: figures.Measure) -> str:
+    before = f"{measure.before}&nbsp;→&nbsp;" if measure.before else ""
+    return f"{before}**{measure.after}**{_small(measure.remarks)}"
+
+
+def _small(lines: list[str]) -> str:
+    return "".join(f"<br><sub>{line}</sub>" for line in lines)
+
+
+def pastes(run: Run) -> Section[wording.Paste]:
+    def write(paste: wording.Paste) -> str:
+        lines = paste.yaml.splitlines()
+        shown = block("\n".join(preview(line, SENTENCE_LENGTH) for line in lines[:MAX_PASTE_LINES]), "yaml")
+        more = len(lines) - MAX_PASTE_LINES
+        rest = f"`summary.json` has the other {counted(more, 'line')}.\n\n" if more > 0 else ""
+        return f"{paste.invitation} {code(preview(paste.spec))}:\n\n{shown}\n\n{rest}"
+
+    return Section("snippet", wording.pastes(run.summary, run.plan), write, most=5)
+
+
+def costs(summary: Summary) -> Section[SuiteSummary]:
+    def moved(before: str, after: str) -> str:
+        return after if before in (after, figures.UNKNOWN) else f"{before} → {after}"
+
+    def write(suite: SuiteSummary) -> str:
+        dollars, duration = figures.dollars, figures.duration
+        return table_row(
+            (
+                _name(suite),
+                f"{counted(suite.calls.agent, 'call')}, {_cost(suite.calls.agent, suite.agent_usd)}",
+                f"{counted(suite.calls.judge, 'call')}, {_cost(suite.calls.judge, suite.judge_usd)}",
+                moved(dollars(suite.baseline_usd_per_sample), dollars(suite.usd_per_sample)),
+                moved(duration(suite.baseline_median_seconds), duration(suite.median_seconds)),
+            )
+        )
+
+    ran = [] if summary.dry_run else [suite for suite in summary.suites if suite.scored or suite.calls.agent]
+    head = table_head("Suite", "Agent", "Judge", "Agent's cost a sample", "Median time")
+    return Section("cost line", ran, write, head, f"💰 Cost and time: {wording.spending(*ran)}")
+
+
+def _cost(calls: int, usd: float | None) -> str:
+    return "cost unknown" if calls and usd is None else figures.dollars(usd or 0)
+
+
+def footer(run: Run, report_url: str | None) -> Section[str]:
+    parts = [link("Full report", report_url)] if report_url else []
+    parts.append(f"evalkit run {code(preview(run.summary.run.id, 80))}")
+    if commit := run.summary.run.commit:
+        parts[-1] += f" of {code(preview(commit)[:7])}"
+    return Section("note", [f"<sub>{' · '.join(parts)}</sub>"], str)
