@@ -41,6 +41,10 @@ class AgentRefused(AgentFailed):
     """The agent's provider rejected its key (401). The message names the variable where it is known."""
 
 
+class Bystander(Exception):
+    """The call was lost to a neighbour's crash or hang, and may be made again at once."""
+
+
 class ProviderUnavailable(Exception):
     """A 429, a 5xx or a connection error: worth retrying, and never the agent's failure."""
 

@@ -31,6 +31,7 @@ class Response(Struct, omit_defaults=True):
     messages: list[Message] | None = None  # the transcript, where there is more to it than the output
     tool_calls: list[ToolCall] | None = None
     usage: Usage | None = None
+    usage_by_model: dict[str, Usage] | None = None  # where there were several; "" is an unknown one
     cost_usd: float | None = None
     model: str | None = None
     provider: str | None = None

@@ -8,6 +8,13 @@ from evalkit.response import Response
 from evalkit.spec.suite import DEFAULT_VARIANT, Row
 
 
+def provider_and_model(variant: str | None) -> tuple[str | None, str | None]:
+    if variant is None or variant == DEFAULT_VARIANT:
+        return None, None
+    provider, slash, model = variant.partition("/")
+    return (provider, model) if slash else (None, variant)
+
+
 class Request(Struct, gc=False):
     """One call of the agent."""
 
@@ -19,12 +26,7 @@ class Request(Struct, gc=False):
 
     def fields(self) -> dict[str, Any]:
         """What `python`, `command` and `http` agents receive."""
-        provider = model = None
-        if self.variant not in (None, DEFAULT_VARIANT):
-            assert self.variant is not None
-            provider, _, model = (
-                self.variant.partition("/") if "/" in self.variant else (None, "", self.variant)
-            )
+        provider, model = provider_and_model(self.variant)
         return {
             "input": self.input,
             "messages": self.messages,
@@ -43,6 +45,8 @@ class Request(Struct, gc=False):
         earlier = self.row.fields.get("messages") or []
         if earlier and self.row.fields.get("input") is None:
             return list(earlier)
+        if isinstance(self.input, list) and all(isinstance(m, dict) and "role" in m for m in self.input):
+            return [*earlier, *self.input]
         return [*earlier, {"role": "user", "content": self.input}]
 
 
@@ -54,8 +58,12 @@ class Agent:
         suite's variants; MissingSecret where a variable is not set."""
 
     async def call(self, request: Request) -> Response:
-        """Raises AgentFailed, AgentRefused or ProviderUnavailable. Sets `seconds`."""
+        """Raises AgentFailed, AgentRefused, ProviderUnavailable or Bystander. Sets `seconds`."""
         raise NotImplementedError
+
+    def notes(self) -> list[str]:
+        """What the report should say of how the calls went."""
+        return []
 
     async def close(self) -> None:
         """Leaves no process behind. Also called after a failed `start`."""

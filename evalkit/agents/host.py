@@ -34,6 +34,7 @@ def agent_environment() -> dict[str, str]:
 @dataclass(frozen=True)
 class Host:
     root: Path  # the working directory
-    python: Path  # the agent's interpreter
+    python: Callable[[], Path]  # the agent's interpreter; the first call may install its dependencies
     log: Callable[[bytes], None]  # takes whatever the user's code prints, in any chunks; masks and caps it
     environment: dict[str, str] = field(default_factory=agent_environment, repr=False)
+    rehearsal: bool = False  # only check that the code loads: no `agent.setup`

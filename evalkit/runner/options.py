@@ -36,6 +36,7 @@ class RunOptions:
     on_base_branch: bool = False  # the run will be stored as a baseline
     # A suite whose key is missing. refuse: nothing runs. error, skip: it gets that verdict, others run.
     without_secrets: Literal["refuse", "error", "skip"] = "refuse"
+    upload: bool = True  # to EVALKIT_REPORT_URL, where that is set
     info: RunInfo | None = None  # None: a new id, and what git says of `root`
     notes: tuple[str, ...] = ()  # shown beside the verdict
 

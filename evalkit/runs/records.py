@@ -8,6 +8,7 @@ from evalkit.response import Response
 from evalkit.spec.sections import GatePolicy
 
 FORMAT = 1
+INTERRUPTED = "It was interrupted. Continue it with --resume."  # Plan.stopped after SIGINT or SIGTERM
 
 Status = Literal["passed", "failed", "errored"]
 # planned: the reported score. round: added for the suite test. confirm: a row that looked worse, run
@@ -51,6 +52,7 @@ class Sample(Struct, kw_only=True, omit_defaults=True, gc=False):
     error: str = ""  # why it gave none
     results: list[Result] = []
     spend: Spend = field(default_factory=Spend)
+    run: str = ""  # in baseline.jsonl: the id of the run that it came from
 
 
 class RowRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -99,6 +101,7 @@ class SuitePlan(Struct, kw_only=True, omit_defaults=True):
     total_rows: int  # over all shards
     budget_share: float = 1.0  # its part of the run's one false-alarm budget
     spec_digest: str  # the spec and its rows
+    agent_digest: str = ""  # the files that the spec names as the agent
     content_digest: str | None = None  # those and the files in `paths`; None without `paths`
     filtered: bool = False  # --filter, --tag or --dataset
     judge_model: str | None = None
@@ -131,4 +134,5 @@ class Plan(Struct, kw_only=True, omit_defaults=True):
     shard: Shard | None = None
     baseline: RunInfo | None = None
     suites: list[SuitePlan]
+    line_counts: dict[str, int] = {}  # of the JSONL files once the run has ended, to tell a truncated one
     notes: list[str] = []  # about the run as a whole, such as a suite that has vanished

@@ -1,6 +1,7 @@
 """Reads a run folder. Outcomes stay in memory; whole samples are fetched from disk when a report asks."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +10,7 @@ import msgspec
 
 from evalkit.errors import EvalkitError
 from evalkit.gate.evidence import Checks, Outcome, RowEvidence, SuiteEvidence
-from evalkit.runs.records import FORMAT, Plan, RowRecord, Sample, SuiteKey
+from evalkit.runs.records import FORMAT, Plan, RowRecord, Sample, Spend, SuiteKey
 from evalkit.runs.summary import Summary
 
 PLAN = "run.json"
@@ -42,31 +43,37 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         if not (folder / PLAN).is_file():
             raise EvalkitError(f"{folder} is not an evalkit run: it has no {PLAN}.")
-        version = _read(folder / PLAN, _Version).format
+        version = read_json(folder / PLAN, _Version).format
         if version > FORMAT:
             raise EvalkitError(
                 f"{folder} has format {version}, and this evalkit reads up to {FORMAT}. Upgrade evalkit."
             )
-        return cls(folder, _read(folder / PLAN, Plan))
+        return cls(folder, read_json(folder / PLAN, Plan))
 
     @cached_property
     def summary(self) -> Summary:
-        return _read(self.folder / SUMMARY, Summary)
+        return read_json(self.folder / SUMMARY, Summary)
 
     @cached_property
     def suites(self) -> dict[SuiteKey, SuiteEvidence]:
         """In the order of `plan.suites` and `summary.suites`."""
         suites = {plan.key: SuiteEvidence(plan) for plan in self.plan.suites}
-        try:
+        with self.agreeing():
             for _, record in self.lines(ROWS, RowRecord):
                 suites[record.suite, record.variant].rows[record.id] = RowEvidence(record)
             for offset, sample in self.lines(SAMPLES, Sample):
                 self.add(suites[sample.suite, sample.variant], sample, offset)
             for offset, sample in self.lines(BASELINE, Sample):
                 self.add_baseline(suites[sample.suite, sample.variant], sample, offset)
+        return suites
+
+    @contextmanager
+    def agreeing(self) -> Iterator[None]:
+        """Around code that looks up the suites and rows that this run's records name."""
+        try:
+            yield
         except KeyError as error:
             raise _damaged(self.folder, f"its files disagree about {error}") from None
-        return suites
 
     def samples(self, row: RowEvidence) -> list[Sample]:
         """By index."""
@@ -90,7 +97,7 @@ class Run:
         """Each record of a JSONL file with its offset."""
         path = self.folder / name
         decode = msgspec.json.Decoder(kind).decode
-        offset = 0
+        offset = number = 0
         try:
             with path.open("rb") as file:
                 for number, line in enumerate(file, 1):
@@ -104,6 +111,8 @@ class Run:
                     offset += len(line)
         except OSError as error:
             raise _damaged(path, error.strerror) from None
+        if (written := self.plan.line_counts.get(name, number)) != number:
+            raise _damaged(path, f"it has {number:,} of its {written:,} lines")
 
     def add(self, suite: SuiteEvidence, sample: Sample, offset: int) -> None:
         suite.rows[sample.row].current.append(self.outcome(sample, offset))
@@ -112,9 +121,7 @@ class Run:
         if spend.agent_usd is not None:
             total.agent_usd = (total.agent_usd or 0) + spend.agent_usd
         if spend.judge_calls:
-            total.judge_calls += spend.judge_calls
-            total.judge_usd += spend.judge_usd
-            total.judge_unpriced |= spend.judge_unpriced
+            add_judge_spend(total, spend)
         if sample.response and sample.response.model:
             suite.models.add(sample.response.model)
 
@@ -123,6 +130,8 @@ class Run:
         if row.baseline is None:
             row.baseline = []
         row.baseline.append(self.outcome(sample, offset))
+        if sample.spend.judge_calls:  # it was graded again
+            add_judge_spend(suite.spend, sample.spend)
 
     def outcome(self, sample: Sample, offset: int) -> Outcome:
         checks = tuple(
@@ -142,7 +151,13 @@ class Run:
         )
 
 
-def _read(path: Path, kind: type[T]) -> T:
+def add_judge_spend(total: Spend, spend: Spend) -> None:
+    total.judge_calls += spend.judge_calls
+    total.judge_usd += spend.judge_usd
+    total.judge_unpriced |= spend.judge_unpriced
+
+
+def read_json(path: Path, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except OSError as error:

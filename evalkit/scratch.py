@@ -1,0 +1,32 @@
+"""Temporary folders that last as long as the process, and the quick way out of it."""
+
+import atexit
+import os
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+_folders: list[Path] = []
+
+
+def scratch_folder() -> Path:
+    _folders.append(Path(tempfile.mkdtemp(prefix="evalkit-")))
+    return _folders[-1]
+
+
+@atexit.register
+def _remove_folders() -> None:
+    for folder in _folders:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def exit_now(code: int) -> NoReturn:
+    """Skips the interpreter's shutdown, which takes over a second once litellm or a large run is loaded."""
+    _remove_folders()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)
