@@ -84,9 +84,8 @@ class CommandAgent(Agent):
                 if busy
                 else "A script needs a #! line that names an installed program."
             )
-            raise StopRun(
-                f"{self._suite.where('agent', 'command')}: cannot start {self._program}: {error.strerror}. {remedy}"
-            ) from None
+            where = self._suite.where("agent", "command")
+            raise StopRun(f"{where}: cannot start {self._program}: {error.strerror}. {remedy}") from None
 
     def _why_not_found(self) -> str:
         beside_spec = self._suite.folder / self._program

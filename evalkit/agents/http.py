@@ -100,8 +100,8 @@ class HttpAgent(Agent):
         cause = f"{self._spec.url} answered {reply.status}"
         if 300 <= reply.status < 400:
             raise AgentFailed(
-                f"{cause}, a redirect to {preview(reply.headers.get('location', 'nowhere'))}. Only 307 and 308 "
-                "within one host are followed. Put the final address in `url`."
+                f"{cause}, a redirect to {preview(reply.headers.get('location', 'nowhere'))}. "
+                "Only 307 and 308 within one host are followed. Put the final address in `url`."
             )
         said = preview(content.decode(errors="replace").strip(), 500)
         cause += f": {said}" if said else "."

@@ -7,22 +7,10 @@ from typing import Any
 
 from .values import field, first, known, plain, plain_or_text, word
 
-_NAMED_CALLS = {
-    "function_call",
-    "custom_tool_call",
-    "mcp_call",
-    "mcp_approval_request",
-    "tool_use",
-    "server_tool_use",
-    "mcp_tool_use",
-    "tool_call",
-    "server_tool_call",
-}
-
 
 def is_call(kind: str) -> bool:
     """By the `type` of a content block or of a Responses item."""
-    return kind in _NAMED_CALLS or kind.endswith("_call")
+    return kind.endswith(("_call", "tool_use", "mcp_approval_request"))
 
 
 def is_result(kind: str) -> bool:
@@ -37,10 +25,10 @@ def read_call(item: Any) -> dict[str, Any]:
     if isinstance(item, str):
         return {"name": item}
     kind = word(item, "type")
-    if kind.endswith("_call") and kind not in _NAMED_CALLS:
-        return _hosted_call(item, kind.removesuffix("_call"))
     inner = first(item, "function", "custom") or item
     name = word(inner, "name") or word(inner, "tool_name")
+    if not name and kind.endswith("_call"):
+        return _hosted_call(item, kind.removesuffix("_call"))
     if not name:
         raise ValueError("One of the agent's tool calls has no name. Give each as {name, arguments, result}.")
     arguments = first(inner, "arguments", "args", "input")

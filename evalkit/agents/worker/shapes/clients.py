@@ -6,7 +6,7 @@ from typing import Any
 
 from .transcript import Transcript
 from .usage import measured
-from .values import field, first, is_list, known, plain, word
+from .values import field, is_list, known, listed, plain, word
 
 
 def read_client_reply(reply: Any) -> dict[str, Any] | None:
@@ -37,7 +37,7 @@ def _chat(reply: Any, choice: Any) -> dict[str, Any]:
 
 def _cites_the_web(message: Any) -> bool:
     """Chat's search models leave no other trace of the search."""
-    return any(word(note, "type") == "url_citation" for note in field(message, "annotations") or ())
+    return any(word(note, "type") == "url_citation" for note in listed(message, "annotations"))
 
 
 def _responses(reply: Any) -> dict[str, Any]:
@@ -47,13 +47,13 @@ def _responses(reply: Any) -> dict[str, Any]:
     transcript = Transcript(field(reply, "output"))
     reason = field(reply, "incomplete_details", "reason") or word(reply, "status")
     response = _one_turn(reply, transcript, reason, field(reply, "output_parsed"))
-    return {**response, "pending_approvals": transcript.approvals}
+    return {**response, "pending_approvals": list(transcript.approvals.values())}
 
 
 def _one_turn(reply: Any, transcript: Transcript, finish_reason: str, parsed: Any) -> dict[str, Any]:
     """The steps that led to this reply are unknown."""
     said = [message["content"] for message in transcript.messages if message["role"] == "assistant"]
-    cost = first(field(reply, "usage"), "cost")  # as gateways such as OpenRouter bill it
+    cost = field(reply, "usage", "cost")  # as gateways such as OpenRouter bill it
     return known(
         output="".join(said) if parsed is None else plain(parsed),
         tool_calls=transcript.calls,

@@ -11,7 +11,7 @@ from .frameworks import read_framework_result
 from .graphs import as_mapping_form, is_graph_state, unwrap_graph_output
 from .transcript import Transcript, is_message, is_transcript, role_of
 from .usage import read_usage
-from .values import field, fields_of, first, is_list, known, plain, plain_or_text, word
+from .values import field, fields_of, first, is_list, known, listed, plain, plain_or_text, word
 
 _COPIED = ("cost_usd", "model", "provider", "failovers", "steps", "finish_reason", "seconds")
 FIELDS = ("output", "messages", "tool_calls", "usage", "pending_approvals", "context", *_COPIED)
@@ -51,25 +51,25 @@ def _is_mapping_form(fields: Mapping[Any, Any]) -> bool:
     messages = fields.get("messages")
     if "output" in fields or is_transcript(messages):
         return True
-    return messages == [] and all(name in FIELDS for name in fields)
+    return is_list(messages) and not messages and all(name in FIELDS for name in fields)
 
 
 def _read_mapping(fields: Mapping[Any, Any]) -> dict[str, Any]:
     output = fields.get("output")
     response: dict[str, Any] = {}
     if fields.get("messages") is not None:
-        response = Transcript(_listed(fields, "messages")).response()
+        response = Transcript(listed(fields, "messages")).response()
     if output is not None:
-        inner = None if type(output) is str or is_list(output) else _read_shape(output)
+        inner = None if type(output) is str else _read_shape(output)
         response.update(inner or {"output": plain(output)})
     elif not response and not first(fields, "tool_calls", "pending_approvals", "finish_reason"):
         raise ValueError("The agent's `output` is None or null. Return its answer there.")
     if fields.get("tool_calls") is not None:
-        response["tool_calls"] = [read_call(call) for call in _listed(fields, "tool_calls")]
+        response["tool_calls"] = [read_call(call) for call in listed(fields, "tool_calls")]
     elif _is_executor_steps(fields.get("intermediate_steps")):
         response["tool_calls"] = [_executor_call(*step) for step in fields["intermediate_steps"]]
     if fields.get("pending_approvals") is not None:
-        response["pending_approvals"] = [plain_or_text(each) for each in _listed(fields, "pending_approvals")]
+        response["pending_approvals"] = [plain_or_text(each) for each in listed(fields, "pending_approvals")]
     if fields.get("usage") is not None:
         response.pop("usage_by_model", None)
         response.update(known(usage=_usage(fields["usage"])))
@@ -79,12 +79,6 @@ def _read_mapping(fields: Mapping[Any, Any]) -> dict[str, Any]:
         if fields.get(name) is not None:
             response[name] = plain(fields[name], name)
     return response
-
-
-def _listed(fields: Mapping[Any, Any], name: str) -> Any:
-    if not is_list(fields[name]):
-        raise TypeError(f"The agent's `{name}` is of type {type(fields[name]).__name__}. Return a list.")
-    return fields[name]
 
 
 def _usage(usage: Any) -> dict[str, Any] | None:

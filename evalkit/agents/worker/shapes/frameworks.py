@@ -33,19 +33,21 @@ def _agents_sdk(result: Any) -> dict[str, Any]:
         # The SDK keeps only the model that was configured: a name, an object that has one, or None.
         model = word(agent, "model") or word(agent.model, "model") or None
         model_calls.append((model, measured(field(reply, "raw_usage")) or _without_zeros(reply.usage)))
-    spend = spent(model_calls)
-    whole_run = result.context_wrapper.usage
-    if whole_run.requests > len(model_calls) and "usage" in spend:
-        # Agents that ran as tools count here alone, and their models are not told.
-        spend = {**spend, "usage": _without_zeros(whole_run)}
-        spend["usage_by_model"] = {"": spend["usage"]}
     return {
         **transcript.response(),
         **known(output=plain(result.final_output)),
-        **spend,
+        **_with_delegates(spent(model_calls), result.context_wrapper.usage),
         "steps": len(model_calls),
         "pending_approvals": [read_call(item) for item in field(result, "interruptions") or ()],
     }
+
+
+def _with_delegates(spend: dict[str, Any], whole_run: Any) -> dict[str, Any]:
+    """Agents that ran as tools count only in the run's total, which does not name their models."""
+    own, total = spend.get("usage"), _without_zeros(whole_run)
+    if own and total and total["input_tokens"] > own.get("input_tokens", 0):
+        return {**spend, "usage": total, "usage_by_model": {"": total}}
+    return spend
 
 
 def _without_zeros(usage: Any) -> Usage | None:
@@ -69,9 +71,8 @@ def _pydantic_ai(result: Any) -> dict[str, Any]:
     attempts = [attempt for reply in replies for attempt in field(reply, "failed_attempts") or ()]
     billed = [*(attempt for attempt in attempts if attempt.usage), *replies]
     spend = spent([(each.model_name, _without_zeros(each.usage)) for each in billed])
-    whole_run = _without_zeros(result.usage() if callable(result.usage) else result.usage)
-    if "usage" in spend and whole_run and whole_run != spend["usage"]:
-        spend = {**spend, "usage": whole_run, "usage_by_model": {"": whole_run}}
+    # Before version 2, `usage` was a method.
+    spend = _with_delegates(spend, result.usage if hasattr(result.usage, "requests") else result.usage())
     last = replies[-1] if replies else None
     deferred = type(result.output).__name__ == "DeferredToolRequests"
     return {

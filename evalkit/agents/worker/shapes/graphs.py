@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from .values import field, fields_of, first, is_list, known
+from .calls import call_id
+from .values import field, fields_of, first, is_list, known, listed, word
 
 _QUESTION_KEYS = ("input", "question", "query")
+_OUTPUT_RECEIPT = "Returning structured response: "
 
 
 def adapt(entry: Any) -> Callable[..., Any]:
@@ -78,9 +80,33 @@ def as_mapping_form(state: Mapping[Any, Any]) -> dict[str, Any]:
         if not (name == "steps" and not isinstance(value, int))
         and not (name in ("model", "provider") and not isinstance(value, str))
     }
-    interrupts = [first(each, "value") or each for each in state.get("__interrupt__") or ()]
+    if state.get("structured_response") is not None:
+        kept["messages"] = _without_output_call(listed(state, "messages"), state["structured_response"])
+    interrupts = [first(each, "value") or each for each in listed(state, "__interrupt__")]
     return {
         "pending_approvals": interrupts,
         **kept,
         **known(output=first(state, "structured_response", "output")),
     }
+
+
+def _without_output_call(messages: Sequence[Any], output: object) -> list[Any]:
+    """Structured output may travel as a call of a tool that is named after its schema."""
+    receipts = [
+        m
+        for m in messages
+        if word(m, "type") == "tool"
+        and (word(m, "name") == type(output).__name__ or word(m, "content").startswith(_OUTPUT_RECEIPT))
+    ]
+    ids = {field(receipt, "tool_call_id") for receipt in receipts}
+    return [_without_calls(m, ids) for m in messages if field(m, "tool_call_id") not in ids]
+
+
+def _without_calls(message: Any, ids: set[Any]) -> Any:
+    if not ids or not field(message, "tool_calls"):
+        return message
+    fields = dict(message)
+    for name in ("tool_calls", "content"):
+        if is_list(fields.get(name)):
+            fields[name] = [each for each in fields[name] if call_id(each) not in ids]
+    return fields

@@ -9,7 +9,7 @@ from typing import Any
 
 from .calls import call_id, is_call, is_result, read_call
 from .usage import Usage, measured, spent
-from .values import field, first, is_list, known, plain_or_text, word
+from .values import field, first, is_list, known, listed, plain_or_text, word
 
 _ROLES = {
     "system": "system",
@@ -45,7 +45,7 @@ class Transcript:
     def __init__(self, items: Iterable[Any] = ()) -> None:
         self.messages: list[dict[str, Any]] = []
         self.calls: list[dict[str, Any]] = []
-        self.approvals: list[dict[str, Any]] = []  # calls that the provider holds back for a person
+        self.approvals: dict[str, dict[str, Any]] = {}  # calls that the provider holds back for a person
         # Models reuse call ids within one conversation, so an id may have several calls waiting.
         self._waiting: dict[str, deque[dict[str, Any]]] = {}
         self._model_calls: list[tuple[str | None, Usage | None]] = []
@@ -60,7 +60,7 @@ class Transcript:
             messages=None if len(self.messages) == len(said) <= 1 else self.messages,
             tool_calls=self.calls,
             steps=len(said),
-            pending_approvals=self.approvals or None,
+            pending_approvals=list(self.approvals.values()) or None,
             provider=word(self._metadata, "model_provider") or None,
             finish_reason=word(self._metadata, "finish_reason")
             or word(self._metadata, "stop_reason")
@@ -75,7 +75,7 @@ class Transcript:
         """Part of the assistant's last message, or the start of a new one."""
         call = read_call(item)
         if word(item, "type") == "mcp_approval_request":
-            self.approvals.append(call)
+            self.approvals[word(item, "id")] = call
             return
         if not self.messages or self.messages[-1]["role"] != "assistant":
             self.say("assistant", "")
@@ -89,7 +89,7 @@ class Transcript:
         result = _text(content) if only_text else plain_or_text(content)
         waiting = self._waiting.get(str(key))
         if waiting:
-            waiting.popleft()["result"] = result
+            waiting.popleft().update(known(result=result))
         return result
 
     def reply(self, key: Any, content: Any) -> None:
@@ -108,6 +108,8 @@ class Transcript:
             self.call(item)
         elif is_result(kind):
             self.reply(call_id(item), first(item, "output", "content"))
+        elif kind == "mcp_approval_response":
+            self.approvals.pop(word(item, "approval_request_id"), None)
         elif not kind:  # other types, such as reasoning, are nothing that the agent said
             raise ValueError(
                 f"The agent's message {number} has no known role. "
@@ -125,21 +127,27 @@ class Transcript:
     def _add_assistant(self, message: Any) -> None:
         content = field(message, "content")
         self.say("assistant", _text(content) or word(message, "refusal"))
-        listed = [*(field(message, "tool_calls") or ()), *(field(message, "invalid_tool_calls") or ())]
-        if not listed and field(message, "function_call"):
-            listed = [field(message, "function_call")]
-        # LangChain has a call both as a block and in the list, and litellm lists provider-side ones.
-        unseen = {str(call_id(call) or index): call for index, call in enumerate(listed)}
+        calls = [
+            *listed(field(message, "provider_specific_fields"), "server_tool_calls"),  # litellm's
+            *listed(message, "tool_calls"),
+            *listed(message, "invalid_tool_calls"),  # LangChain's, where the arguments are not JSON
+        ]
+        if not calls and field(message, "function_call"):
+            calls = [field(message, "function_call")]
+        # LangChain has a call both as a block and in the list, where its arguments are parsed.
+        by_id = {str(call_id(call)): call for call in calls if call_id(call)}
+        as_blocks = set()
         for block in content if is_list(content) else ():
             kind = word(block, "type")
             if is_call(kind):
-                twin = unseen.pop(str(call_id(block)), None)
-                listed = [call for call in listed if call is not twin]
-                self.call(twin or block)
+                call = by_id.get(str(call_id(block)), block)
+                as_blocks.add(id(call))
+                self.call(call)
             elif is_result(kind):
                 self.answer(call_id(block), first(block, "content", "output"))
-        for call in listed:
-            self.call(call)
+        for call in calls:
+            if id(call) not in as_blocks:
+                self.call(call)
         self._note_model_call(message)
 
     def _note_model_call(self, message: Any) -> None:

@@ -43,6 +43,14 @@ def is_list(value: object) -> bool:
     return isinstance(value, (list, tuple))
 
 
+def listed(value: Any, name: str) -> Sequence[Any]:
+    """A field that must be a list where it is present."""
+    items: Sequence[Any] | None = field(value, name)
+    if items is not None and not is_list(items):
+        raise TypeError(f"The agent's `{name}` is of type {type(items).__name__}. Return a list.")
+    return items or ()
+
+
 def known(**fields: Any) -> dict[str, Any]:
     """What was not reported is left out."""
     return {name: value for name, value in fields.items() if value is not None}
@@ -108,8 +116,7 @@ class _Copier:
         if isinstance(value, (bytes, bytearray, memoryview)):
             raise self._refusal(value, "Decode it, and return text.")
         if hasattr(type(value), "model_dump"):
-            # As the model itself would be sent: with its serialisers, computed fields and exclusions.
-            return self.copy(value.model_dump(mode="json", warnings=False))
+            return self.copy(_dumped(value))
         fields = fields_of(value)
         if fields is not None:
             return self._copy_mapping(value, fields)
@@ -170,6 +177,14 @@ class _Copier:
 
     def _refusal(self, value: object, remedy: str) -> TypeError:
         return TypeError(f"{self._place} is of type {type(value).__name__}, which is not JSON. {remedy}")
+
+
+def _dumped(model: Any) -> Any:
+    """As pydantic would send it: with its serialisers, computed fields and exclusions."""
+    try:
+        return model.model_dump(mode="json", warnings=False)
+    except ValueError:
+        return dict(model)  # copying it names the field at fault
 
 
 def _remedy(value: object) -> str:
