@@ -129,13 +129,18 @@ def tool_calls(calls: list[ToolCall]) -> str:
 def contrast(before: str, after: str, limit: int) -> tuple[str, str]:
     """Both texts within `limit`, from just ahead of their first difference where it would be cut off."""
     before, after = mask(before), mask(after)
-    shorter, longer = sorted((len(before), len(after)))
-    shared = bisect_left(range(shorter), True, key=lambda end: before[: end + 1] != after[: end + 1])
-    if longer <= limit or shared <= limit // 2:
+    shared = shared_start(before, after)
+    if max(len(before), len(after)) <= limit or shared <= limit // 2:
         return preview(before, limit), preview(after, limit)
     start = shared - min(_CONTEXT, limit // 4)
     start = before.find(" ", start, shared) + 1 or start
     return preview("…" + before[start:], limit), preview("…" + after[start:], limit)
+
+
+def shared_start(one: str, other: str) -> int:
+    """By bisection: comparing 100 kB a character at a time would be slow."""
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect_left(lengths, True, key=lambda end: one[:end] != other[:end])
 
 
 def ends(text: str, limit: int) -> str:

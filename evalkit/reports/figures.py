@@ -63,9 +63,12 @@ class Measure(NamedTuple):
     after: str
     remarks: list[str]  # the change and its interval; with no baseline, the margin
 
+    @property
+    def values(self) -> str:
+        return f"{self.before} → {self.after}" if self.before else self.after
+
     def __str__(self) -> str:
-        values = f"{self.before} → {self.after}" if self.before else self.after
-        return f"{values} ({', '.join(self.remarks)})" if self.remarks else values
+        return f"{self.values} ({', '.join(self.remarks)})" if self.remarks else self.values
 
 
 def measures(suite: SuiteSummary) -> list[Measure]:

@@ -25,6 +25,8 @@ def print_summary(run: Run) -> None:
     _errors(out, run)
     for suite in summary.suites:
         _suite(out, summary, suite)
+    if len(summary.suites) > 1 and not summary.dry_run:
+        _side_by_side(out, summary)
     for remark in wording.notes(summary):
         out.field("Note:", _about(summary, remark.suites) + preview(remark.text, 2000), indent=0, column=6)
     _verdict(out, run)
@@ -90,6 +92,19 @@ def _suite(out: Console, summary: Summary, suite: SuiteSummary) -> None:
             seen = wording.sensitivity(suite)
             out.field("Baseline", wording.comparison_counts(suite) + (f"; {seen}" if seen else ""))
         out.field("Spent", wording.spending(suite))
+    out.line()
+
+
+def _side_by_side(out: Console, summary: Summary) -> None:
+    table = [["Suite", "Verdict", "Pass rate", "Score"]]
+    for suite in summary.suites:
+        values = [measure.values for measure in figures.measures(suite)] or ["", ""]
+        table.append([one_line(wording.suite_label(suite)), wording.VERDICTS[suite.verdict], *values])
+    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
+    head, *lines = ([cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in table)
+    out.line(Styled("".join(head).rstrip(), "dim"))
+    for suite, (name, verdict, *values) in zip(summary.suites, lines, strict=True):
+        out.line(name, Styled(verdict, _STYLES[suite.verdict]), "".join(values).rstrip())
     out.line()
 
 

@@ -5,12 +5,14 @@ GitHub finds mentions and references after rendering, so a backslash is no defen
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from itertools import groupby
 from operator import itemgetter
 
 from evalkit.reports.escaping import one_line, printable
 
 MAX_CELL_LINES = 10
+_WORDS_TO_MARK = 25  # in fewer, the eye finds a difference unaided
 _BACKTICKS = re.compile("`+")
 # GitHub's parser ignores a delimiter of more than 80 backticks, so longer runs are split.
 _LONG_RUN = re.compile("`{40}(?=`)")
@@ -32,6 +34,22 @@ def code_lines(text: str) -> str:
     lines = [line.rstrip() for line in printable(text).expandtabs(2).split("\n") if line.strip()]
     rest = " ".join(map(str.strip, lines[MAX_CELL_LINES:]))
     return "<br>".join(_span(line) for line in [*lines[:MAX_CELL_LINES], rest] if line)
+
+
+def code_changes(before: str, after: str) -> tuple[str, str]:
+    """Two answers as `code_lines`. Where they are long and nearly alike, the words that differ are bold."""
+    old, new = before.split(" "), after.split(" ")
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    if min(len(old), len(new)) < _WORDS_TO_MARK or "\n" in before + after or matcher.ratio() < 0.8:
+        return code_lines(before), code_lines(after)
+    left: list[str] = []
+    right: list[str] = []
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        mark = "" if tag == "equal" else "**"
+        for side, words in ((left, old[old_start:old_end]), (right, new[new_start:new_end])):
+            if text := one_line(" ".join(words)):
+                side.append(mark + _span(text) + mark)
+    return " ".join(left), " ".join(right)
 
 
 def prose(text: str) -> str:

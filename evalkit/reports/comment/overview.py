@@ -26,7 +26,7 @@ def lead(summary: Summary) -> Section[str]:
     """The change, against the named baseline."""
     baseline = wording.baseline_label(summary, "`")
     measures = figures.measures(summary.suites[0]) if len(summary.suites) == 1 else []
-    moves = ", ".join(f"{m.name} **{f'{m.before} → ' if m.before else ''}{m.after}**" for m in measures)
+    moves = ", ".join(f"{measure.name} **{measure.values}**" for measure in measures)
     if summary.dry_run:
         text = wording.dry_run(summary)
     elif not baseline:
@@ -41,8 +41,8 @@ def lead(summary: Summary) -> Section[str]:
 def reasons(summary: Summary) -> Section[wording.Reason]:
     def write(reason: wording.Reason) -> str:
         rule = reason.rule
-        text = f"- {_about(summary, reason.suites)}**Why:** {sentence(rule.message)}"
-        return text + (f"<br>**What to do:** {sentence(rule.remedy)}\n" if rule.remedy else "\n")
+        remedy = f"<br>**What to do:** {sentence(rule.remedy)}" if rule.remedy else ""
+        return f"**Why:** {_about(summary, reason.suites)}{sentence(rule.message)}{remedy}\n\n"
 
     return Section("failed rule", wording.reasons(summary), write, most=8)
 

@@ -6,7 +6,15 @@ from urllib.parse import quote
 
 from evalkit.reports import examples, wording
 from evalkit.reports.comment.fitting import Section
-from evalkit.reports.comment.markdown import block, code, code_lines, prose, table_head, table_row
+from evalkit.reports.comment.markdown import (
+    block,
+    code,
+    code_changes,
+    code_lines,
+    prose,
+    table_head,
+    table_row,
+)
 from evalkit.reports.comment.overview import link
 from evalkit.reports.groups import Cause, Entry, Group, error_causes, group_rows, variant_differences
 from evalkit.runs.run import Run
@@ -68,9 +76,14 @@ class RowSections:
         ]
 
     def _card(self, entry: Entry) -> str:
+        facts = examples.facts(self.run, entry.row, entry.evidence, TEXT_LENGTH)
+        data = {fact.label: fact.text for fact in facts if fact.kind == "data"}
+        cells = {label: code_lines(text) for label, text in data.items()}
+        if "Before" in data and "After" in data:
+            cells["Before"], cells["After"] = code_changes(data["Before"], data["After"])
         lines = [
-            (fact.label.replace(" ", "&nbsp;"), (code_lines if fact.kind == "data" else prose)(fact.text))
-            for fact in examples.facts(self.run, entry.row, entry.evidence, TEXT_LENGTH)
+            (label.replace(" ", "&nbsp;"), cells[label] if kind == "data" else prose(text))
+            for label, text, kind in facts
         ]
         title = f"**{self._name(entry)}** · {self._tally(entry.row)} · {self._location(entry)}\n\n"
         return title + (table_head(*lines[0]) + "".join(map(table_row, lines[1:])) + "\n" if lines else "")
