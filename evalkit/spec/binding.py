@@ -54,7 +54,7 @@ class _Binder:
             self._report(
                 row, "no assertion applies to it. Add one to the spec or the row, or fill in its fields"
             )
-        elif any(self._of_line(row.for_sample(n)) != assertions for n in range(1, len(row.recorded_fields))):
+        elif row.later_lines and any(self._of_line(line) != assertions for line in row.later_lines):
             self._report(row, "the lines with this id ask for different checks. Give them different ids")
         return assertions
 

@@ -34,18 +34,20 @@ class Cell(str):
     __ge__ = _comparison(operator.ge, True)
     __hash__ = str.__hash__
 
+
+class Switch(Cell):
     def __bool__(self) -> bool:
         return bool(self.meaning)
 
 
-def as_cell(value: Any) -> Any:
+def as_cell(value: Any, is_switch: bool) -> Any:
     if not isinstance(value, str) or len(value) > _LONGEST:
         return value
     text = value.strip().lower()
     meaning = TRUTH[text] if text in TRUTH else read_number(text)
     if meaning is None:
         return value
-    cell = Cell(value)
+    cell = Switch(value) if is_switch else Cell(value)
     cell.meaning = meaning
     return cell
 

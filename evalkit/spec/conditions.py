@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalkit.spec.cells import TRUTH
 from evalkit.spec.columns import find_column, folded
-from evalkit.spec.expressions import Expression
+from evalkit.spec.expressions import Expression, has_path
 from evalkit.spec.mapping import no_such_column
 from evalkit.spec.rows import CONTRACT, is_blank
 from evalkit.spec.scalars import described
@@ -33,7 +33,7 @@ class Condition:
         self._expression = expression
         self._names = sorted(expression.names)
         self._known: dict[str, bool] = {}
-        self._may_be_switch = not expression.fields & {"expected", *compared} - {"row"}
+        self._switches = expression.fields - {"row", "expected", *compared}
         self._is_switch: bool | None = None
         self._rows = rows
         self.ever_held = False
@@ -43,26 +43,26 @@ class Condition:
             value = self._expression.evaluate(variables)
             held = not (value is False or is_blank(value) or (row.cells and self._switched_off(value)))
         else:
-            held = self._is_true(variables)
+            held = self._is_true(variables, self._switches if row.cells else ())
         self.ever_held |= held
         return held
 
     def _switched_off(self, cell: Any) -> bool:
         """In a table, `false` can only be text. It is the truth value where the column has nothing else."""
-        if not (self._may_be_switch and isinstance(cell, str) and cell.strip().lower() == "false"):
+        if not (self._switches and isinstance(cell, str) and cell.strip().lower() == "false"):
             return False
         if self._is_switch is None:
             cells = (self._expression.evaluate(scope(row, None)) for row in self._rows)
-            self._is_switch = all(is_blank(cell) or cell.strip().lower() in TRUTH for cell in cells)
+            self._is_switch = all(is_blank(cell) or str(cell).strip().lower() in TRUTH for cell in cells)
         return self._is_switch
 
-    def _is_true(self, variables: Mapping[str, Any]) -> bool:
+    def _is_true(self, variables: Mapping[str, Any], switches: Collection[str]) -> bool:
         # Most conditions look at a category or a tag, of which there are few.
         values = [variables.get(name) for name in self._names]
         if None in values or "row" in self._names:
-            return bool(self._expression.evaluate(variables))
+            return bool(self._expression.evaluate(variables, switches))
         if (held := self._known.get(key := repr(values))) is None:
-            held = self._known[key] = bool(self._expression.evaluate(variables))
+            held = self._known[key] = bool(self._expression.evaluate(variables, switches))
         return held
 
 
@@ -78,6 +78,14 @@ def unknown_fields(condition: Expression, dataset: "Dataset") -> Iterator[str]:
                 f"this check would never run: {dataset.shown_path} has {no_such_column(name, columns)} "
                 f"{remedy}, or remove the check."
             )
+            return
+    if len(dataset.rows) < dataset.size:
+        return  # the rows that were left out may have it
+    for path in sorted(condition.paths):
+        if path[1:] and not any(has_path(scope(row, None), path) for row in dataset.rows):
+            name = described(".".join(path))
+            yield f"this check would never run: no row has {name}. Correct the name, or remove the check."
+            return
 
 
 def misspelt_fields(names: set[str], in_use: set[str], dataset: "Dataset") -> Iterator[str]:

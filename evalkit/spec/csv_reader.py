@@ -111,8 +111,13 @@ def _under_header(
     # A separator that ends every row is a habit. One that ends a single row may be what shifted its cells.
     habit = min((len(cells) for _, cells in rows), default=0) if len(rows) > 1 else 0
     widest, width = max(len(header), habit), len(names)
+    # Some leave out the empty cells at a row's end. Where others are written out, a short row has lost one.
+    writes_empty_cells = any(len(cells) >= width and not cells[width - 1] for _, cells in rows)
     for line, cells in rows:
-        if len(cells) > width and (len(cells) > widest or any(map(str.strip, cells[width:]))):
+        if len(cells) < width and writes_empty_cells:
+            sizes = f"{counted(len(cells), 'cell')}, but the header has {width}"
+            yield line, ValueError(f"{sizes}. Add the missing {separator!r}, or remove the row")
+        elif len(cells) > width and (len(cells) > widest or any(map(str.strip, cells[width:]))):
             sizes = f"{counted(len(cells), 'cell')}, but the header has {width}"
             yield line, ValueError(f"{sizes}. Put double quotes around a cell that holds {separator!r}")
         elif cells != header:

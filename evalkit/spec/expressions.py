@@ -1,7 +1,8 @@
 """One Jinja expression over a row. A bare field is looked up without Jinja, which is slow to import."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import reduce
 from typing import Any
 
 from evalkit.errors import suggest
@@ -31,10 +32,14 @@ def _member(value: Any, key: str) -> Any:
     return _MISSING
 
 
+def has_path(scope: Mapping[str, Any], path: tuple[str, ...]) -> bool:
+    return reduce(_member, path, scope) is not _MISSING
+
+
 class Expression:
     """With `lenient`, as in `when`, a field that is missing is no error.
 
-    `names` are its variables. `fields` are those and whatever it names as `row.field`.
+    `names` are its variables, `paths` all that it looks up in them, and `fields` those that may be the row's.
     """
 
     def __init__(self, source: str, *, lenient: bool = False) -> None:
@@ -43,25 +48,28 @@ class Expression:
         self._path: tuple[str, ...] = ()
         if _BARE.fullmatch(source) and source not in _KEYWORDS:
             self._path = tuple("".join(step) for step in _STEP.findall(source))
-            self.names = frozenset(self._path[:1])
-            self.fields = frozenset(self._path[: 2 if self._path[0] == "row" else 1])
-            return
-        from evalkit.spec.sandbox import Compiled
+            self.paths = frozenset([self._path])
+        else:
+            from evalkit.spec.sandbox import Compiled
 
-        try:
-            self._compiled = Compiled(source, lenient)
-        except Exception as error:  # Jinja's own, or Python's for one that is nested too deeply
-            raise TemplateError(f"{described(source)} is not a valid expression: {_cause(error)}") from None
-        self.names = self._compiled.names
-        self.fields = self.names | self._compiled.keys_of_row
+            try:
+                self._compiled = Compiled(source, lenient)
+            except Exception as error:  # Jinja's own, or Python's for one that is nested too deeply
+                raise TemplateError(
+                    f"{described(source)} is not a valid expression: {_cause(error)}"
+                ) from None
+            self.paths = self._compiled.paths
+        self.names = frozenset(path[0] for path in self.paths)
+        self.fields = self.names | {path[1] for path in self.paths if path[0] == "row" and path[1:]}
 
     @property
     def is_bare(self) -> bool:
         return bool(self._path)
 
-    def evaluate(self, scope: Mapping[str, Any]) -> Any:
+    def evaluate(self, scope: Mapping[str, Any], switches: Collection[str] = ()) -> Any:
+        """In the fields named by `switches`, the texts `false` and `0` are not true."""
         if not self._path:
-            return self._computed(scope)
+            return self._computed(scope, switches)
         value: Any = scope
         for key in self._path:
             holder, value = value, _member(value, key)
@@ -71,17 +79,20 @@ class Expression:
                 raise TemplateError(self._lacking(key, holder, scope))
         return value
 
-    def _computed(self, scope: Mapping[str, Any]) -> Any:
-        variables = {
-            name: as_cell(value) for name in self.names if (value := _member(scope, name)) is not _MISSING
-        }
+    def _computed(self, scope: Mapping[str, Any], switches: Collection[str]) -> Any:
+        def picked(names: frozenset[str], holder: Mapping[str, Any]) -> dict[str, Any]:
+            found = ((name, _member(holder, name)) for name in names)
+            return {name: as_cell(value, name in switches) for name, value in found if value is not _MISSING}
+
+        variables = picked(self.names, scope)
         if isinstance(row := variables.get("row"), dict):
-            named = {name: value for name in self.fields if (value := _member(row, name)) is not _MISSING}
-            variables["row"] = row | {name: as_cell(value) for name, value in named.items()}
+            variables["row"] = row | picked(self.fields, row)
         try:
             return self._compiled(variables)
         except Exception as error:  # an expression can raise whatever its operations do
-            if self._lenient and any(variables.get(name) in (None, "") for name in self.names):
+            if self._lenient and any(
+                reduce(_member, path, scope) in (_MISSING, None, "") for path in self.paths
+            ):
                 return None  # `priority > 2`, on a row that has no priority
             for name in sorted(self.names - variables.keys()):
                 if repr(name) in str(error):

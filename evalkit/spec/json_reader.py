@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from evalkit.limits import MAX_NESTING
@@ -90,7 +91,16 @@ def _explained(error: ValueError) -> ValueError:
     if not isinstance(error, json.JSONDecodeError):
         return error
     cause = error.msg.removesuffix(" at")
-    return ValueError(f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}")
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].partition("\n")[0]
+    if before.endswith(",") and after.startswith(("}", "]")):
+        remedy = "Remove the comma before the bracket"
+    elif after.startswith(("#", "//", "/*", "```")):
+        remedy = "JSON has no comments or code fences"
+    elif after.startswith(("'", "“", "”")):
+        remedy = 'JSON takes only straight double quotes (")'
+    else:
+        remedy = f"Look at {described(after)}" if after else "Something is missing at the end of the line"
+    return ValueError(f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}. {remedy}")
 
 
 def json_lines(text: str) -> Iterator[Item]:
@@ -125,6 +135,15 @@ def json_document(text: str) -> Iterator[Item]:
             raise json.JSONDecodeError("Unexpected text after the array", text, position)
     except ValueError as error:
         yield getattr(error, "lineno", line), _explained(error)
+
+
+def items_under(text: str, key: str, items: list[Any]) -> Iterator[Item]:
+    """The items, already read, of the array under a key of the outermost object, each with its line."""
+    opening = re.search(rf'"{re.escape(key)}"\s*:\s*(?=\[)', text)
+    start = opening.end() if opening else 0
+    lines_above = text.count("\n", 0, start)
+    lines = (lines_above + line for line, _ in json_document(text[start:]))
+    return zip(chain(lines, repeat(lines_above + 1)), items, strict=False)
 
 
 def _after_space(text: str, position: int) -> int:

@@ -23,6 +23,7 @@ from evalkit.spec.validation import Finding, schema_problems
 from evalkit.spec.yaml_reader import Document, read_yaml
 
 _LINE_DEPTH = 6
+_OPTIONAL = ("assertions", "gate", "judge", "embeddings", "models", "prices", "env", "paths")
 
 
 def load_suites(paths: Sequence[str], root: Path) -> list[Suite]:
@@ -48,7 +49,11 @@ def load_suites(paths: Sequence[str], root: Path) -> list[Suite]:
 def load_suite(path: Path, shown_path: str) -> Suite:
     text = read_text(path, shown_path, MAX_SPEC_BYTES)
     document = _only_document(text, shown_path)
-    written, lines = document.value, document.lines
+    lines = document.lines
+    # A section whose lines are all commented out is no section.
+    written = {
+        key: value for key, value in document.value.items() if value is not None or key not in _OPTIONAL
+    }
     inline = []
     if isinstance(rows := written.get("dataset"), list):
         written["dataset"] = []  # rows are checked as those of any dataset are

@@ -143,14 +143,7 @@ class Compiled:
         assignment = nodes.Assign(nodes.Name("result", "store"), _KeysFirst().visit(parsed), lineno=1)
         tree = nodes.Template([assignment], lineno=1)
         tree.set_environment(sandbox)
-        self.names = frozenset(name.name for name in assignment.find_all(nodes.Name) if name.ctx == "load")
-        self.keys_of_row = frozenset(
-            item.arg.value
-            for item in assignment.find_all(nodes.Getitem)
-            if getattr(item.node, "name", None) == "row"
-            and isinstance(item.arg, nodes.Const)
-            and isinstance(item.arg.value, str)
-        )
+        self.paths = frozenset(filter(None, map(_path, assignment.find_all((nodes.Name, nodes.Getitem)))))
         self._template = sandbox.from_string(tree)
         self._lenient = lenient
 
@@ -160,6 +153,15 @@ class Compiled:
             pass
         result = context.vars["result"]
         return None if self._lenient and isinstance(result, Undefined) else _json_value(result)
+
+
+def _path(node: nodes.Node) -> tuple[str, ...]:
+    """`("a", "b")` for `a.b`; nothing where a step is computed."""
+    if isinstance(node, nodes.Name):
+        return (node.name,) if node.ctx == "load" else ()
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const) and (start := _path(node.node)):
+        return (*start, str(node.arg.value))
+    return ()
 
 
 def _json_value(value: Any) -> Any:

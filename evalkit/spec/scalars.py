@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
-from evalkit.text import Numeral, as_text, preview
+from evalkit.text import as_text, preview
 
 # Past 18 digits a whole number is an identifier, which no reader downstream would keep exact.
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
@@ -33,15 +34,21 @@ def as_typed(value: Any) -> Any:
     return str(as_text(value)) if isinstance(value, str | int | float) else value
 
 
-def settled(value: Any, *, numerals_as_text: bool = False) -> Any:
-    """The value with each Word taken for what it means."""
+def each_scalar(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: settled(item, numerals_as_text=numerals_as_text) for key, item in value.items()}
+        return {key: each_scalar(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [settled(item, numerals_as_text=numerals_as_text) for item in value]
-    if isinstance(value, Word):
-        return WORDS[value]
-    return value.text if numerals_as_text and isinstance(value, Numeral) else value
+        return [each_scalar(item, change) for item in value]
+    return change(value)
+
+
+def meaning(scalar: Any) -> Any:
+    return WORDS[scalar] if isinstance(scalar, Word) else scalar
+
+
+def settled(value: Any) -> Any:
+    """The value with each Word taken for what it means."""
+    return each_scalar(value, meaning)
 
 
 def well_formed(value: Any) -> Any:

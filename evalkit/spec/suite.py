@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from evalkit.spec.sections import Spec
 
@@ -34,15 +33,13 @@ class Row(Struct, gc=False):
     line: int | None
     fields: dict[str, Any]
     recordings: tuple[Any, ...] = ()  # with `agent.recorded`: one response for each line with this id
-    recorded_fields: tuple[dict[str, Any], ...] = ()  # and the fields of each of those lines
+    later_lines: tuple["Row", ...] = ()  # and those lines after the first
     typed: dict[str, Any] | None = None  # as in Record: for the placeholders in assertions
     cells: bool = False  # from CSV or TSV, where a number or a list can only be written as text
 
     def for_sample(self, index: int) -> "Row":
         """The row that a sample's assertions see: a recorded sample has the fields of its own line."""
-        if len(self.recorded_fields) < 2:
-            return self
-        return replace(self, fields=self.recorded_fields[index % len(self.recorded_fields)])
+        return self.later_lines[index - 1] if 0 < index <= len(self.later_lines) else self
 
     @property
     def input(self) -> Any:

@@ -17,13 +17,14 @@ from evalkit.text import Numeral, preview
 
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
+_NUMBER_SIGN = re.compile(r" #[0-9]")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", _STANDARD_TAG + "str", _STANDARD_TAG + "timestamp"}
 _OTHER_TAGS = {_STANDARD_TAG + name for name in ("int", "float", "bool", "null", "seq", "map")}
 _CHARACTERS_A_NODE = 50  # an alias of a long text counts for its length
 _REMEDIES = {
     "mapping values are not allowed": "Put quotes around text that holds ': ', and check the indentation.",
-    "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with a sign.",
+    "cannot start any token": "Indent with spaces, not tabs; remove any ``` fence; quote text after @ or %.",
     "tab character": "Indent with spaces, not tabs.",
     "unknown escape": "Use single quotes around text with backslashes.",
     "end of stream": "Close the quote.",
@@ -48,7 +49,7 @@ def read_yaml(text: str, shown_path: str, *, line_depth: int) -> list[Document]:
     try:
         return _Builder(text, shown_path, line_depth).documents()
     except yaml.MarkedYAMLError as error:
-        raise Problems([_syntax_problem(error, shown_path)]) from None
+        raise Problems([_no_break_space(text, shown_path) or _syntax_problem(error, shown_path)]) from None
     except yaml.reader.ReaderError as error:
         character = chr(int(error.character))
         line = text.count("\n", 0, max(text.find(character), 0)) + 1
@@ -56,6 +57,13 @@ def read_yaml(text: str, shown_path: str, *, line_depth: int) -> list[Document]:
             f'YAML cannot hold U+{ord(character):04X}. Write it as "\\u{ord(character):04x}", in quotes.'
         )
         raise Problems([f"{shown_path}:{line}: {problem}"]) from None
+
+
+def _no_break_space(text: str, shown_path: str) -> str | None:
+    if not (found := re.search(r"^[ -]{0,200}(\w+:)?\xa0", text, re.MULTILINE)):
+        return None
+    line = text.count("\n", 0, found.start()) + 1
+    return f"{shown_path}:{line}: not valid YAML: this line has a no-break space. Type an ordinary one."
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, shown_path: str) -> str:
@@ -87,6 +95,7 @@ class _Builder:
         loader = yaml.SafeLoader if self._surrogates else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self._parser: Any = loader(text)
         self._shown_path = shown_path
+        self._text_lines = text.split("\n") if _NUMBER_SIGN.search(text) else []
         self._line_depth = line_depth
         self._document = Document()
         self._anchors: dict[str, _Anchor] = {}
@@ -147,10 +156,22 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             self._size += 1 + len(event.value) // _CHARACTERS_A_NODE
             is_text = tag in _TEXT_TAGS if tag else event.style
-            return event.value if is_text else _plain(event.value)
+            if is_text:
+                return event.value
+            value = _plain(event.value)
+            if self._text_lines and isinstance(value, str):
+                self._check_not_cut_short(event)
+            return value
         self._size += 1
         self._descend(event, len(keys) + 1)
         return self._mapping(keys) if isinstance(event, yaml.MappingStartEvent) else self._list(keys)
+
+    def _check_not_cut_short(self, event: Any) -> None:
+        """`Where is order #123?` is not meant to end at `order`."""
+        end = event.end_mark
+        if end.line < len(self._text_lines) and _NUMBER_SIGN.match(self._text_lines[end.line], end.column):
+            problem = "' #' starts a comment here. Put the text in quotes, or a space after the '#'."
+            self._document.problems.append(f"{self._shown_path}:{end.line + 1}: {problem}")
 
     def _list(self, keys: Keys) -> list[Any]:
         items: list[Any] = []
