@@ -6,13 +6,13 @@ import json
 import os
 import re
 import shutil
-import signal
 import sys
 from contextlib import suppress
 
 from evalkit.agents.base import Agent, Request
 from evalkit.agents.command_process import CommandProcess
 from evalkit.agents.host import Host
+from evalkit.agents.process_group import describe_exit
 from evalkit.agents.replies import TOO_LARGE, encode_request, parse_reply, read_value
 from evalkit.errors import AgentFailed, AgentRefused, EvalkitError, ProviderUnavailable, StopRun
 from evalkit.masking import mask
@@ -46,38 +46,9 @@ class CommandAgent(Agent):
         self._program = os.path.abspath(found)  # noqa: PTH100 (a link, such as a venv's python, must stay one)
 
     async def call(self, request: Request) -> Response:
-        loop = asyncio.get_running_loop()
-        process = CommandProcess(encode_request(request.fields()) + b"\n", self._host.log)
-        timeout = self._suite.spec.agent.timeout
         try:
-            await self._spawn(process)
-            started = loop.time()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(timeout):
-                    await process.done.wait()
-            timed_out = process.status is None
-        finally:
-            await process.end()
-        if process.overflowed:
-            raise AgentFailed(TOO_LARGE)
-        if timed_out:
-            raise AgentFailed(_with_stderr(f"The command timed out after {timeout:g} s.", process))
-        _check_status(process)
-        response = _read_stdout(process)
-        response.seconds = max(process.exited_at - started, 0)
-        return response
-
-    async def _spawn(self, process: CommandProcess) -> None:
-        try:
-            await asyncio.get_running_loop().subprocess_exec(
-                lambda: process,
-                self._program,
-                *self._arguments,
-                cwd=self._suite.folder,
-                env=self._environment,
-                start_new_session=True,
-            )
-        except OSError as error:
+            process, seconds = await self._run(encode_request(request.fields()) + b"\n")
+        except OSError as error:  # not this sample's fault, and the next would fare no better
             busy = error.errno in (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
             remedy = (
                 "Lower `concurrency`."
@@ -85,7 +56,38 @@ class CommandAgent(Agent):
                 else "A script needs a #! line that names an installed program."
             )
             where = self._suite.where("agent", "command")
-            raise StopRun(f"{where}: cannot start {self._program}: {error.strerror}. {remedy}") from None
+            raise StopRun(f"{where}: cannot run {self._program}: {error.strerror}. {remedy}") from None
+        if process.overflowed:
+            raise AgentFailed(TOO_LARGE)
+        if seconds is None:
+            timeout = self._suite.spec.agent.timeout
+            raise AgentFailed(_with_stderr(f"The command timed out after {timeout:g} s.", process))
+        _check_status(process)
+        response = _read_stdout(process)
+        response.seconds = seconds
+        return response
+
+    async def _run(self, stdin: bytes) -> tuple[CommandProcess, float | None]:
+        """With the time that it took, or None if it had to be killed."""
+        loop = asyncio.get_running_loop()
+        process = CommandProcess(stdin, self._host.log)
+        started = loop.time()
+        try:
+            await loop.subprocess_exec(
+                lambda: process,
+                self._program,
+                *self._arguments,
+                cwd=self._suite.folder,
+                env=self._environment,
+                start_new_session=True,
+                pass_fds=[process.lifeline.inherited],
+            )
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._suite.spec.agent.timeout):
+                    await process.done.wait()
+            return process, None if process.status is None else process.exited_at - started
+        finally:
+            await process.end()
 
     def _why_not_found(self) -> str:
         beside_spec = self._suite.folder / self._program
@@ -105,9 +107,9 @@ class CommandAgent(Agent):
 def _search_path(host: Host) -> str:
     """`python` and installed scripts are those of the agent's virtual environment, where it has one."""
     path = host.environment.get("PATH", os.defpath)
-    prefix = host.python.parent.parent
-    if str(prefix) != sys.prefix and (prefix / "pyvenv.cfg").is_file():
-        return f"{host.python.parent}{os.pathsep}{path}"
+    scripts = host.python().parent
+    if str(scripts.parent) != sys.prefix and (scripts.parent / "pyvenv.cfg").is_file():
+        return f"{scripts}{os.pathsep}{path}"
     return path
 
 
@@ -119,11 +121,8 @@ def _check_status(process: CommandProcess) -> None:
         raise ProviderUnavailable(message, float(wait[1]) if wait else None)
     if status == EXIT_REFUSED:
         raise AgentRefused(_with_stderr(f"The command's key was refused (exit status {status}).", process))
-    if status > 0:
-        raise AgentFailed(_with_stderr(f"The command exited with status {status}.", process))
-    if status < 0:
-        name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
-        raise AgentFailed(_with_stderr(f"The command was killed by {name}.", process))
+    if status:
+        raise AgentFailed(_with_stderr(f"The command {describe_exit(status)}.", process))
 
 
 def _read_stdout(process: CommandProcess) -> Response:

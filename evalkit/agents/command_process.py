@@ -1,12 +1,10 @@
 """One run of a program, in a process group of its own."""
 
 import asyncio
-import os
-import signal
 from collections.abc import Callable
-from contextlib import suppress
 from typing import cast
 
+from evalkit.agents.process_group import Lifeline
 from evalkit.limits import MAX_REPLY_BYTES, MIB
 
 # How long output may still arrive after the program has exited, say through a `tee` that it started.
@@ -21,6 +19,7 @@ class CommandProcess(asyncio.SubprocessProtocol):
         self.status: int | None = None  # negative for a signal
         self.exited_at = 0.0
         self.done = asyncio.Event()
+        self.lifeline = Lifeline()
         self._stdin = stdin
         self._log = log
         self._loop = asyncio.get_running_loop()
@@ -30,6 +29,7 @@ class CommandProcess(asyncio.SubprocessProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
+        self.lifeline.tie(self._transport.get_pid())
         stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
         if not stdin.is_closing():
             stdin.write(self._stdin)
@@ -61,10 +61,9 @@ class CommandProcess(asyncio.SubprocessProtocol):
 
     async def end(self) -> None:
         """Kills whatever is left of the group, and logs the rest of stderr."""
+        self.lifeline.cut()
         if self._transport is None:
             return
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._transport.get_pid(), signal.SIGKILL)
         try:
             await self._exited.wait()
         finally:

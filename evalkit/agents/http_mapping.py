@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from evalkit.agents.base import Request
+from evalkit.agents.base import Request, provider_and_model
 from evalkit.agents.replies import encode_request, read_value
 from evalkit.agents.worker.shapes.forms import FIELDS
 from evalkit.dotpath import lookup
@@ -52,7 +52,7 @@ class RequestBody:
         try:
             for variant in variants:
                 bodies.setdefault(self.encode(Request(row, row.input, variant, 0)), variant)
-            if len(variants) == 1 and Request(row, None, variants[0], 0).fields()["model"]:
+            if len(variants) == 1 and any(provider_and_model(variants[0])):
                 variants = [*variants, "another/name"]
                 bodies.setdefault(self.encode(Request(row, row.input, variants[1], 0)), variants[1])
         except TemplateError as error:

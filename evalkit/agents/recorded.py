@@ -50,7 +50,7 @@ def _replay(recording: Any) -> Response:
 
 
 def _is_empty(recording: Any) -> bool:
-    return recording is None or recording == [] or (isinstance(recording, str) and not recording.strip())
+    return recording in (None, [], {}) or (isinstance(recording, str) and not recording.strip())
 
 
 def _named(row: Row, number: int) -> str:

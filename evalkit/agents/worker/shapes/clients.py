@@ -32,7 +32,12 @@ def _chat(reply: Any, choice: Any) -> dict[str, Any]:
     )
     if not response["tool_calls"] and _cites_the_web(message):
         response["tool_calls"] = [{"name": "web_search"}]
-    return {**response, **known(provider=field(reply, "_hidden_params", "custom_llm_provider"))}
+    return {**response, **known(provider=_litellm_provider(field(reply, "_hidden_params")))}
+
+
+def _litellm_provider(hidden: Any) -> str | None:
+    prefix, slash, _ = word(hidden, "litellm_model_name").partition("/")
+    return word(hidden, "custom_llm_provider") or (prefix if slash else None)
 
 
 def _cites_the_web(message: Any) -> bool:
