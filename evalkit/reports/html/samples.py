@@ -42,7 +42,7 @@ class SampleReader(ExitStack):
             return whole
         if self._excerpt_room <= 0:
             return b""
-        excerpt = self._excerpt(row)
+        excerpt = self.excerpt(row)
         self._excerpt_room -= len(excerpt)
         return excerpt
 
@@ -59,7 +59,7 @@ class SampleReader(ExitStack):
             sides.append(b",".join(lines))
         return inert(b'{"record":%b,"samples":[%b],"baseline":[%b]}' % (json.encode(row.record), *sides))
 
-    def _excerpt(self, row: RowEvidence) -> bytes:
+    def excerpt(self, row: RowEvidence) -> bytes:
         record = json.encode(row.record)
         samples = _telling(self._current, row.current, "failed")
         baseline = _telling(self._baseline, row.baseline or [], "passed")

@@ -1,0 +1,1 @@
+"""A server that keeps runs and shows them over time. It needs the extra `dashboard`."""
