@@ -24,7 +24,7 @@ def _remove_folders() -> None:
 
 
 def exit_now(code: int) -> NoReturn:
-    """Skips the interpreter's shutdown, which takes over a second once litellm or a large run is loaded."""
+    """Skips the interpreter's shutdown, which would free a large run object by object."""
     _remove_folders()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError):

@@ -34,3 +34,16 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"no public data in {folder}; set EVALKIT_TEST_DATA")
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where everything was installed on purpose, a skip would hide that a part went untested."""
+    report = yield
+    required = any(item.get_closest_marker(name) for name in ("container", "browser", "frameworks"))
+    skipped = (
+        report.skipped and not hasattr(report, "wasxfail") and "no public data" not in str(report.longrepr)
+    )
+    if required and skipped and os.environ.get("EVALKIT_TEST_REQUIRE_ALL"):
+        report.outcome, report.longrepr = "failed", f"It may not be skipped here: {report.longrepr[-1]}"
+    return report

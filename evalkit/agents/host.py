@@ -22,7 +22,6 @@ _WITHHELD = {
 
 
 def agent_environment() -> dict[str, str]:
-    """Take it before litellm is imported, which sets variables that are meant for our process alone."""
     github_token = os.environ.get("INPUT_GITHUB-TOKEN")
     return {
         name: value

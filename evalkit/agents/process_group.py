@@ -3,7 +3,9 @@
 import fcntl
 import os
 import signal
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 
 class Lifeline:
@@ -27,10 +29,22 @@ class Lifeline:
     def cut(self) -> None:
         """Kills the group. Call it once."""
         if self._group is not None:
+            # A browser or `timeout` moves to a group of its own, but can be found while its parent lives.
+            for stray in list(_descendants(self._group)):
+                with suppress(ProcessLookupError, PermissionError):
+                    os.kill(stray, signal.SIGKILL)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
         os.close(self.inherited)
         os.close(self._held)
+
+
+def _descendants(process: int) -> Iterator[int]:
+    with suppress(OSError):
+        for thread in Path(f"/proc/{process}/task").iterdir():
+            for child in map(int, (thread / "children").read_text().split()):
+                yield child
+                yield from _descendants(child)
 
 
 def describe_exit(status: int) -> str:

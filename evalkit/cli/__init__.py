@@ -1,13 +1,14 @@
 """Click commands that only wire the other packages together."""
 
-import sys
+import gc
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
 from evalkit import __version__
 from evalkit.errors import EvalkitError
-from evalkit.masking import mask
+from evalkit.scratch import exit_now
 
 # Each is `command` in the module of its name, imported only when it is used.
 COMMANDS = (
@@ -44,9 +45,30 @@ def cli() -> None:
     """
 
 
-def main() -> None:
+def main() -> NoReturn:
+    # A run makes millions of small objects and hardly a cycle; collecting less often saves a tenth of it.
+    gc.set_threshold(100_000, 50, 50)
     try:
-        cli(prog_name="evalkit")
-    except EvalkitError as error:
-        click.echo(mask(str(error)), err=True)
-        sys.exit(2)
+        code = cli(prog_name="evalkit", standalone_mode=False) or 0
+    except SystemExit as leaving:
+        code = leaving.code or 0
+    except click.ClickException as error:
+        error.show()
+        code = 2
+    except (click.Abort, KeyboardInterrupt):
+        code = _no_verdict("Interrupted.")
+    except (EvalkitError, OSError) as error:
+        code = _no_verdict(str(error))
+    except Exception:
+        import traceback
+
+        # Python's own exit 1 would read as a failed gate.
+        code = _no_verdict(f"{traceback.format_exc()}This is a fault in evalkit. Please report it.")
+    exit_now(int(code))
+
+
+def _no_verdict(message: str) -> int:
+    from evalkit.reports.escaping import log_text
+
+    click.echo(log_text(message), err=True)
+    return 2

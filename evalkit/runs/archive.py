@@ -43,7 +43,7 @@ def unpack(zip_path: Path, into: Path) -> Run:
                     shutil.copyfileobj(source, target)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise EvalkitError(
-            f"{zip_path} cannot be unzipped ({error}): it may be truncated. Fetch it again, or use another run."
+            f"{zip_path} cannot be unzipped ({error}): it may be truncated. Fetch it again."
         ) from None
     return Run.open(into)
 

@@ -2,13 +2,18 @@
 
 from msgspec import Struct
 
-from evalkit.runs.records import Shard, SuiteKey, SuitePlan
+from evalkit.runs.records import Plan, Shard, SuiteKey, SuitePlan
 from evalkit.runs.run import SUMMARY, Run, read_json
-from evalkit.runs.summary import Verdict
+from evalkit.runs.summary import Rule
 
 
 class _SuiteVerdict(Struct):
-    verdict: Verdict
+    rules: list[Rule]
+
+    @property
+    def errored(self) -> bool:
+        # Under require_baseline, the first run could otherwise never become one.
+        return any(rule.verdict == "error" and rule.rule != "require_baseline" for rule in self.rules)
 
 
 class _Verdicts(Struct):
@@ -25,7 +30,7 @@ def usable_suites(run: Run) -> set[SuiteKey]:
     return {
         suite.key
         for suite, outcome in zip(run.plan.suites, verdicts, strict=False)
-        if outcome.verdict != "error" and not (suite.filtered or suite.skipped)
+        if not (outcome.errored or suite.error or suite.filtered or suite.skipped)
     }
 
 
@@ -45,7 +50,7 @@ def why_not_baseline(run: Run, shard: Shard | None = None) -> str | None:
     return "its suites errored or were skipped"
 
 
-def same_agent(first: Run, first_suite: SuitePlan, second: Run, second_suite: SuitePlan) -> bool:
+def same_agent(first: Plan, first_suite: SuitePlan, second: Plan, second_suite: SuitePlan) -> bool:
     """The same spec, and the same commit or the same content of `paths`."""
     if (first_suite.spec_digest, first_suite.agent_digest) != (
         second_suite.spec_digest,
@@ -54,5 +59,5 @@ def same_agent(first: Run, first_suite: SuitePlan, second: Run, second_suite: Su
         return False
     if first_suite.content_digest:
         return first_suite.content_digest == second_suite.content_digest
-    one, other = first.plan.info, second.plan.info
+    one, other = first.info, second.info
     return one.commit == other.commit and not (one.dirty or other.dirty)

@@ -43,7 +43,7 @@ def locate(reference: str | None, root: Path) -> Run:
 def remember_as_latest(folder: Path, root: Path) -> None:
     # A read-only project can still run into --out.
     with suppress(OSError):
-        _make_home(root)
+        make_home(root)
         # Relative where it can be: a container sees the project under another path.
         path = folder.relative_to(root) if folder.is_relative_to(root) else folder
         (root / LATEST).write_text(str(path), errors="surrogateescape")
@@ -51,7 +51,7 @@ def remember_as_latest(folder: Path, root: Path) -> None:
 
 def pin(runs: Sequence[Run], root: Path) -> None:
     """Copies, so that the baseline outlives a folder that is deleted or used for another run."""
-    _make_home(root)
+    make_home(root)
     draft = root / HOME / "baseline.new"
     shutil.rmtree(draft, ignore_errors=True)
     for number, run in enumerate(runs, 1):
@@ -71,6 +71,6 @@ def pinned_runs(root: Path) -> tuple[Run, ...]:
     return tuple(map(Run.open, sorted((root / PINNED).glob("[0-9]*"))))
 
 
-def _make_home(root: Path) -> None:
+def make_home(root: Path) -> None:
     (root / HOME).mkdir(exist_ok=True)
     (root / HOME / ".gitignore").write_text("*\n")

@@ -44,7 +44,9 @@ def load(entry: str, folders: list[str]) -> Any:
     for name in attribute.split("."):
         if not hasattr(found, name):
             names = [n for n in dir(found) if not n.startswith("_") and callable(getattr(found, n, None))]
-            raise LoadError(f"{source} has no '{attribute}'. It has: {', '.join(names[:20]) or 'no function'}.")
+            raise LoadError(
+                f"{source} has no '{attribute}'. It has: {', '.join(names[:20]) or 'no function'}."
+            )
         found = getattr(found, name)
     return found
 
