@@ -1,18 +1,22 @@
 """`evalkit.run(...)`: the `run` command, from Python."""
 
-import asyncio
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from threading import Event
 from typing import Literal
 
+from evalkit.errors import EvalkitError
 from evalkit.masking import secrets
 from evalkit.runner.execute import execute
 from evalkit.runner.options import RunOptions
 from evalkit.runner.references import resolve_baselines
 from evalkit.runs.run import Run
 from evalkit.runs.summary import Summary
+
+__all__ = ["EvalkitError", "Summary", "execute_embedded", "run"]
 
 StrPath = str | os.PathLike[str]
 
@@ -43,7 +47,6 @@ def run(
     Paths are relative to `root`, by default the working directory. The other arguments are the flags of
     `evalkit run`. A failed gate is the summary's `verdict`; EvalkitError means that nothing could start.
     """
-    secrets.cache_clear()  # the caller may have set a key since the last run
     folder = Path(root or ".").absolute()
     options = RunOptions(
         paths=_texts(paths),
@@ -66,17 +69,18 @@ def run(
         scores_only=scores_only,
         use_cache=use_cache,
     )
-    return execute_anywhere(options).summary
+    return execute_embedded(options).summary
 
 
-def execute_anywhere(options: RunOptions) -> Run:
-    """A run needs an event loop of its own, and a notebook's or a server's thread already has one."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return execute(options)
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(execute, options).result()
+def execute_embedded(options: RunOptions) -> Run:
+    """In a thread of its own, since the calling program may have an event loop and signal handlers."""
+    secrets.cache_clear()  # it may also have set a key since the last run
+    stop = Event()
+    with ThreadPoolExecutor(1, "evalkit") as thread:
+        try:
+            return thread.submit(execute, replace(options, stop=stop)).result()
+        finally:
+            stop.set()  # after Ctrl-C, leaving the block then waits only for the reports
 
 
 def _texts(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

@@ -8,9 +8,8 @@ from typing import Any
 
 import pytest
 
-from evalkit.api import execute_anywhere
+from evalkit.api import execute_embedded
 from evalkit.errors import EvalkitError
-from evalkit.masking import secrets
 from evalkit.reports import examples, wording
 from evalkit.reports.escaping import log_text
 from evalkit.reports.groups import error_causes, group_rows
@@ -19,6 +18,7 @@ from evalkit.runner.references import resolve_baselines
 from evalkit.runs.run import HTML, Run
 from evalkit.runs.summary import SuiteSummary
 from evalkit.spec.load import load_suites
+from evalkit.spec.suite import DEFAULT_VARIANT
 from evalkit.text import preview
 
 ROWS_SHOWN = 10
@@ -64,18 +64,17 @@ class Specs:
         return self._outcome
 
     def _run(self, tests: list["SpecTest"]) -> Run | str:
-        secrets.cache_clear()  # a conftest may have set a key
         option = self.config.option
-        variants = dict.fromkeys(test.variant for test in tests)
+        variants = tuple({test.variant or DEFAULT_VARIANT for test in tests})
         try:
-            return execute_anywhere(
+            return execute_embedded(
                 RunOptions(
                     paths=tuple(dict.fromkeys(str(test.path) for test in tests)),
                     root=self.root,
                     out=option.evals_out and self.root / option.evals_out,
                     baselines=resolve_baselines(option.evals_baseline, self.root),
                     python=option.evals_python and Path(option.evals_python),
-                    variants=tuple(filter(None, variants)) if _narrowed(tests) else (),
+                    variants=variants if _some_deselected(tests) else (),
                 )
             )
         except EvalkitError as error:
@@ -136,10 +135,8 @@ class SpecTest(pytest.Item):
             pytest.skip(log_text(" ".join(suite.warnings)))
 
 
-def _narrowed(tests: list[SpecTest]) -> bool:
-    """Whether some variants were deselected, and --variant can say which to keep."""
-    collected = sum(len(file.suite.variants) for file in {test.file for test in tests})
-    return len(tests) < collected and all(test.variant for test in tests)
+def _some_deselected(tests: list[SpecTest]) -> bool:
+    return len(tests) < sum(len(file.suite.variants) for file in {test.file for test in tests})
 
 
 def _explain(run: Run, suite: SuiteSummary) -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from evalkit.agents.worker.shapes import normalise
-from evalkit.agents.worker.shapes.values import TOO_DEEP
 from evalkit.errors import AgentFailed
 from evalkit.limits import MAX_REPLY_BYTES, MIB
 from evalkit.response import Response
@@ -23,7 +22,7 @@ def to_response(normalised: dict[str, Any]) -> Response:
     try:
         # Not strict, so that a cost that was a Decimal or a CSV's cell is still a number.
         response = msgspec.convert(normalised, Response, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         cause = str(error).replace(" - at `$.", " at `").replace(" | null", "")
         raise AgentFailed(f"The agent's response has a field of the wrong type. {cause}.") from None
     if len(normalised) > 1:
@@ -53,6 +52,8 @@ def parse_reply(text: str) -> Any:
     try:
         return json.loads(text)
     except RecursionError:
+        from evalkit.agents.worker.shapes.values import TOO_DEEP
+
         raise AgentFailed(TOO_DEEP) from None
     except ValueError as error:
         if _RESPONSE_START.match(text):  # as text, its keys and tool calls would be graded as the answer

@@ -17,8 +17,10 @@ def is_result(kind: str) -> bool:
     return kind.endswith(("tool_result", "_call_output"))
 
 
-def call_id(item: Any) -> Any:
-    return first(item, "call_id", "tool_call_id", "tool_use_id", "id")
+def call_id(item: Any) -> str:
+    """Empty where there is none."""
+    found = first(item, "call_id", "tool_call_id", "tool_use_id", "id")
+    return "" if found is None else str(found)
 
 
 def read_call(item: Any) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from .frameworks import read_framework_result
 from .graphs import as_mapping_form, is_graph_state, unwrap_graph_output
 from .transcript import Transcript, is_message, is_transcript, role_of
 from .usage import read_usage
-from .values import field, fields_of, first, is_list, known, listed, plain, plain_or_text, word
+from .values import TOO_DEEP, field, fields_of, first, is_list, known, listed, plain, plain_or_text, word
 
 _COPIED = ("cost_usd", "model", "provider", "failovers", "steps", "finish_reason", "seconds")
 FIELDS = ("output", "messages", "tool_calls", "usage", "pending_approvals", "context", *_COPIED)
@@ -23,7 +23,13 @@ def read_result(value: Any) -> dict[str, Any]:
             "The agent returned nothing (None or null). Is a `return` missing? "
             "Return text, a JSON value, a list of messages, or a mapping with `output`."
         )
-    value = unwrap_graph_output(value)
+    try:
+        return _read_form(unwrap_graph_output(value))
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+
+
+def _read_form(value: Any) -> dict[str, Any]:
     response = _read_shape(value)
     if response is not None:
         return response

@@ -13,10 +13,7 @@ _QUESTION_KEYS = ("input", "question", "query")
 _OUTPUT_RECEIPT = "Returning structured response: "
 
 
-def adapt(entry: Any) -> Callable[..., Any]:
-    """Makes a compiled graph or another LangChain runnable callable. Anything else comes back as it is."""
-    if not (hasattr(type(entry), "ainvoke") and hasattr(type(entry), "with_config")):
-        return entry  # type: ignore[no-any-return]
+def as_function(entry: Any) -> Callable[..., Any]:
     keys = _state_keys(entry)
 
     async def invoke(question: Any, messages: list[Any]) -> Any:
@@ -98,11 +95,11 @@ def _without_output_call(messages: Sequence[Any], output: object) -> list[Any]:
         if word(m, "type") == "tool"
         and (word(m, "name") == type(output).__name__ or word(m, "content").startswith(_OUTPUT_RECEIPT))
     ]
-    ids = {field(receipt, "tool_call_id") for receipt in receipts}
-    return [_without_calls(m, ids) for m in messages if field(m, "tool_call_id") not in ids]
+    ids = {call_id(receipt) for receipt in receipts} - {""}
+    return [_without_calls(m, ids) for m in messages if call_id(m) not in ids]
 
 
-def _without_calls(message: Any, ids: set[Any]) -> Any:
+def _without_calls(message: Any, ids: set[str]) -> Any:
     if not ids or not field(message, "tool_calls"):
         return message
     fields = dict(message)

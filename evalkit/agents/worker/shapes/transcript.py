@@ -81,7 +81,7 @@ class Transcript:
             self.say("assistant", "")
         self.messages[-1].setdefault("tool_calls", []).append(dict(call))
         self.calls.append(call)
-        self._waiting.setdefault(str(call_id(item) or call["name"]), deque()).append(call)
+        self._waiting.setdefault(call_id(item) or call["name"], deque()).append(call)
 
     def answer(self, key: Any, content: Any) -> Any:
         """Gives a result to the call that waits for it."""
@@ -135,12 +135,12 @@ class Transcript:
         if not calls and field(message, "function_call"):
             calls = [field(message, "function_call")]
         # LangChain has a call both as a block and in the list, where its arguments are parsed.
-        by_id = {str(call_id(call)): call for call in calls if call_id(call)}
+        by_id = {call_id(call): call for call in calls if call_id(call)}
         as_blocks = set()
         for block in content if is_list(content) else ():
             kind = word(block, "type")
             if is_call(kind):
-                call = by_id.get(str(call_id(block)), block)
+                call = by_id.get(call_id(block), block)
                 as_blocks.add(id(call))
                 self.call(call)
             elif is_result(kind):
@@ -152,6 +152,8 @@ class Transcript:
 
     def _note_model_call(self, message: Any) -> None:
         """LangChain's messages carry their usage. One with no sign of a model is history, or hand-written."""
+        if first(message, "response_metadata", "usage_metadata") is None:
+            return
         metadata = field(message, "response_metadata")
         model = word(metadata, "model_name") or word(metadata, "model") or None
         usage = measured(field(message, "usage_metadata"))

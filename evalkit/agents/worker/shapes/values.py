@@ -20,14 +20,17 @@ _STANDARD_TEXT_TYPES = ("decimal", "uuid", "fractions", "ipaddress")
 def field(value: Any, *path: str) -> Any:
     """A key of a mapping or an attribute of an object, and so on down the path. None where there is none."""
     for name in path:
-        value = value.get(name) if isinstance(value, (dict, Mapping)) else getattr(value, name, None)
+        value = first(value, name)
     return value
 
 
 def first(value: Any, *names: str) -> Any:
     """The first of these fields that is not None."""
+    if value is None:
+        return None
+    is_mapping = type(value) is dict or isinstance(value, Mapping)
     for name in names:
-        found = field(value, name)
+        found = value.get(name) if is_mapping else getattr(value, name, None)
         if found is not None:
             return found
     return None
@@ -35,7 +38,7 @@ def first(value: Any, *names: str) -> Any:
 
 def word(value: Any, name: str) -> str:
     """A field that tells one shape from another. In users' own data it may hold anything."""
-    found = field(value, name)
+    found = value.get(name) if type(value) is dict else first(value, name)
     return found if isinstance(found, str) else ""
 
 
@@ -45,7 +48,7 @@ def is_list(value: object) -> bool:
 
 def listed(value: Any, name: str) -> Sequence[Any]:
     """A field that must be a list where it is present."""
-    items: Sequence[Any] | None = field(value, name)
+    items: Sequence[Any] | None = first(value, name)
     if items is not None and not is_list(items):
         raise TypeError(f"The agent's `{name}` is of type {type(items).__name__}. Return a list.")
     return items or ()
