@@ -15,6 +15,7 @@ from evalkit.spec.templates import scope
 
 # Wording a problem costs more than binding a row, and one mistake can be in every row.
 _MAX_PROBLEMS = 200
+_OWN_ENTRIES_KEPT = 1000
 _encode = msgspec.json.Encoder(enc_hook=lambda typed: {"typed": str(typed)}).encode
 
 
@@ -68,7 +69,7 @@ class _Binder:
         assertions = []
         for index, (entry, condition) in enumerate(entries):
             try:
-                if condition is None or condition.holds(plain, row):
+                if condition is None or condition.holds(plain, variables, row):
                     assertion = entry.constant or entry.build(variables)
                     assertion.validate(row, self._suite)
                     assertions.append(assertion)
@@ -82,6 +83,8 @@ class _Binder:
             written = row.fields["assertions"]
         key = _encode(written)
         if key not in self._own_entries:
+            if len(self._own_entries) == _OWN_ENTRIES_KEPT:
+                self._own_entries.clear()
             try:
                 typed = list(map(with_declared_types, written))
                 self._own_entries[key] = [

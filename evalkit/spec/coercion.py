@@ -3,6 +3,7 @@
 What does not fit is left as it is, for validation to report.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -88,9 +89,11 @@ class _Slot:
             return self._as_number(value)
         return as_typed(value) if self._text else self._listed(value)
 
-    def _as_number(self, value: float) -> float:
+    def _as_number(self, value: float) -> float | str:
         if not isinstance(value, float):
             return value
+        if not math.isfinite(value):
+            return str(value)
         return int(value) if self._integer and value.is_integer() else float(value)
 
     def _from_text(self, text: str) -> Any:

@@ -38,9 +38,10 @@ class Condition:
         self._rows = rows
         self.ever_held = False
 
-    def holds(self, variables: Mapping[str, Any], row: Row) -> bool:
+    def holds(self, variables: Mapping[str, Any], typed: Mapping[str, Any], row: Row) -> bool:
+        """`typed` is the scope that placeholders see."""
         if self._expression.is_bare:
-            value = self._expression.evaluate(variables)
+            value = self._expression.evaluate(variables if self._switches else typed)
             held = not (value is False or is_blank(value) or (row.cells and self._switched_off(value)))
         else:
             held = self._is_true(variables, self._switches if row.cells else ())

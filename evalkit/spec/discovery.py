@@ -37,7 +37,7 @@ def _matches(given: str, root: Path) -> Iterator[Path]:
     else:
         matches = [absolute(root, match) for match in glob.iglob(given, root_dir=root, recursive=True)]  # noqa: PTH207
         # `evals/*` also matches the datasets, so other YAML counts only where no spec has the usual ending.
-        specs = [spec for match in matches for spec in _specs_under(match)]
+        specs = [spec for match in matches if match.name not in _NOT_SEARCHED for spec in _specs_under(match)]
         specs += [match for match in matches if match.name.endswith(_SPEC_ENDINGS)]
         yield from specs or (match for match in matches if match.suffix in (".yaml", ".yml"))
 

@@ -16,7 +16,7 @@ _SPACE = re.compile(r"\s*")
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 # An array, or an object that is laid out over several lines.
 _DOCUMENT_START = re.compile(r"\s*(\[\s*[{\]]|\{[ \t]*\n)")
-_TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 
 # A value, or the ValueError that says why there is none, with its line.
 Item = tuple[int, Any]
@@ -55,14 +55,14 @@ def check_nesting(value: Any) -> None:
         level = [
             inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
         ]
-    raise ValueError(_TOO_DEEP)
+    raise ValueError(TOO_DEEP)
 
 
 def _value_at(text: str, start: int) -> tuple[Any, int]:
     try:
         value, end = _DECODER.raw_decode(text, start)
     except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
+        raise ValueError(TOO_DEEP) from None
     source = text[start:end]
     if end - start > 2 * MAX_NESTING and source.count("[") + source.count("{") > MAX_NESTING:
         check_nesting(value)

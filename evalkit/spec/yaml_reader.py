@@ -11,6 +11,7 @@ import yaml
 
 from evalkit.errors import Problems
 from evalkit.limits import MAX_NESTING, MAX_YAML_ALIAS_NODES
+from evalkit.spec.json_reader import TOO_DEEP
 from evalkit.spec.scalars import WORDS, Word, described, may_hold_surrogates, read_number, well_formed
 from evalkit.spec.suite import Keys
 from evalkit.text import Numeral, preview
@@ -71,10 +72,13 @@ def _syntax_problem(error: yaml.MarkedYAMLError, shown_path: str) -> str:
     # What was left open is noticed only lines later.
     if began and re.search("quoted|simple key|flow", error.context or ""):
         found = began
+    where = f"{shown_path}:{found.line + 1 if found else 1}"
     cause = ", ".join(filter(None, (error.context, error.problem)))
+    if "maximum nesting" in cause:  # libyaml looks far enough ahead to reach its own limit first
+        return f"{where}: {TOO_DEEP}."
     remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in cause), None)
     remedy = remedy or "Check the indentation, quotes and brackets."
-    return f"{shown_path}:{found.line + 1 if found else 1}: not valid YAML: {cause}. {remedy}"
+    return f"{where}: not valid YAML: {cause}. {remedy}"
 
 
 def _plain(text: str) -> Any:
@@ -144,7 +148,7 @@ class _Builder:
 
     def _descend(self, event: Any, depth: int) -> None:
         if depth > MAX_NESTING:
-            raise self._refusal(event, f"nested deeper than the limit of {MAX_NESTING} levels.")
+            raise self._refusal(event, f"{TOO_DEEP}.")
         self._deepest = max(self._deepest, depth)
 
     def _node(self, event: Any, keys: Keys) -> Any:
