@@ -9,6 +9,7 @@ from evalkit.assertions.kinds import (
     describe_range,
     is_unbounded,
     listed,
+    one_or_more,
     quoted,
     require_ordered,
     require_some,
@@ -88,17 +89,13 @@ class NotContains(Search, kw_only=True):
     value: Annotated[str | list[str], doc("The text that must not occur, or a list of which none may.")]
 
     def __post_init__(self) -> None:
-        self.require(self.needles, may_be_spaces=True)
-
-    @property
-    def needles(self) -> list[str]:
-        return [self.value] if isinstance(self.value, str) else self.value
+        self.require(one_or_more(self.value), may_be_spaces=True)
 
     def describe(self) -> str:
-        return f"does not contain {self.sought(self.needles)}"
+        return f"does not contain {self.sought(one_or_more(self.value))}"
 
     def check(self, case: Case) -> Finding:
-        if not (present := self.present(self.needles, case)):
+        if not (present := self.present(one_or_more(self.value), case)):
             return PASSED
         found = quoted(self.read(case))
         return Finding(

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from evalkit.assertions.base import Case, Check
+from evalkit.errors import Undecided
 from evalkit.spec.sections import doc
 from evalkit.text import counted, preview
 
@@ -93,3 +94,11 @@ def quoted(value: object, limit: int = 200) -> str:
 def listed(items: list[str], most: int = 8) -> str:
     shown = ", ".join(quoted(item, 80) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def one_or_more(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def unreported(what: str, remedy: str) -> Undecided:
+    return Undecided(f"The agent did not report {what}. Have it return {remedy}.")

@@ -1,7 +1,8 @@
 """Every assertion, by the key that names it in a spec."""
 
-from evalkit.assertions import contains, text
+from evalkit.assertions import calls, contains, custom, routing, safety, structure, style, text, tools, usage
 from evalkit.assertions.base import Assertion
+from evalkit.assertions.graded import GRADED
 
 _CLASSES: tuple[type[Assertion], ...] = (
     contains.Contains,
@@ -15,6 +16,34 @@ _CLASSES: tuple[type[Assertion], ...] = (
     text.NotEmpty,
     text.LengthBetween,
     text.WordCountBetween,
+    structure.ValidJson,
+    structure.JsonSchema,
+    structure.HasKey,
+    structure.KeyEquals,
+    structure.KeyMatches,
+    structure.ValidXml,
+    structure.XmlHasTag,
+    tools.ToolCalled,
+    tools.ToolNotCalled,
+    calls.ToolCalls,
+    calls.Trajectory,
+    tools.StepsBelow,
+    tools.NoPendingApprovals,
+    tools.FinishReason,
+    usage.CostBelow,
+    usage.TokensBelow,
+    usage.DurationBelow,
+    usage.CacheHitRateAbove,
+    routing.ModelUsed,
+    routing.ProviderUsed,
+    routing.DidNotFailOver,
+    routing.FailedOver,
+    safety.NoPii,
+    safety.NoBlockedWords,
+    style.Spelling,
+    custom.Expr,
+    custom.Python,
+    *GRADED,
 )
 
 ASSERTIONS: dict[str, type[Assertion]] = {assertion.key: assertion for assertion in _CLASSES}

@@ -42,20 +42,23 @@ class Equals(Compared, kw_only=True):
     def check(self, case: Case) -> Finding:
         response = case.response
         found = self.read(case) if self.source == "transcript" and response.messages else response.output
-        if self._same(found):
+        if self._same(found, case.row.cells):
             return PASSED
         return Finding(False, f"Expected {quoted(self.value)}; found {quoted(found)}")
 
-    def _same(self, found: Any) -> bool:
+    def _same(self, found: Any, cells: bool) -> bool:
         expected = self.value
-        if isinstance(found, str) and not isinstance(expected, dict | list):
-            return self.form(found) == self.form(as_text(expected))
-        comparison = Comparison(form=lambda text: canonical(text, self.ignore_case))
         if isinstance(found, str):
+            if not isinstance(expected, dict | list):
+                if self.form(found) == self.form(as_text(expected)):
+                    return True
+                if not (cells and as_text(expected).startswith(("{", "["))):
+                    return False
             try:
-                return comparison.same(expected, parse_json(found))
+                found = parse_json(found)
             except ValueError:
                 return False
+        comparison = Comparison(form=lambda text: canonical(text, self.ignore_case))
         if isinstance(expected, str):
             return comparison.spells(expected, found) or (found is None and not self.form(expected))
         return comparison.same(expected, found)

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
+from evalkit.assertions.kinds import listed, quoted
 from evalkit.assertions.wording import canonical
 from evalkit.errors import Undecided
 from evalkit.limits import MAX_NESTING
-from evalkit.text import Numeral
+from evalkit.text import Numeral, counted, preview
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -78,3 +79,19 @@ class Comparison(NamedTuple):
             return self._replace(cells=False).same(parse_json(text), found)
         except ValueError:
             return False
+
+    def difference(self, expected: Any, found: Any, path: str) -> str:
+        """The first place where two values that are not the same differ."""
+        if isinstance(expected, dict) and isinstance(found, dict):
+            for key, item in expected.items():
+                if key not in found:
+                    return f"{path}.{preview(key, 80)} is missing"
+                if not self.same(item, found[key]):
+                    return self.difference(item, found[key], f"{path}.{preview(key, 80)}")
+            return f"{path} also has {listed([key for key in found if key not in expected])}"
+        if isinstance(expected, list) and isinstance(found, list):
+            if len(expected) != len(found):
+                return f"{path} has {counted(len(found), 'item')}, not {len(expected):,}"
+            index = list(map(self.same, expected, found)).index(False)
+            return self.difference(expected[index], found[index], f"{path}.{index}")
+        return f"{path} is {quoted(found, 80)}, not {quoted(expected, 80)}"

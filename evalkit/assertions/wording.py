@@ -15,6 +15,7 @@ _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese have no spaces; Korean attaches its particles.
 UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+_PUNCTUATION_TO_SPACES = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
 _ASCII_RUN = re.compile(r"[A-Za-z0-9]*")
 # 3.5 and 1,500 are one word each, while 18.00 is still 18.
 _NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\.0*[1-9]|,\d{3}(?!\d))")
@@ -93,3 +94,10 @@ def _joins(neighbour: str, edge: str) -> bool:
         return False
     pair = neighbour + edge
     return pair.isascii() or not re.search(f"[{UNSPACED}]", pair)
+
+
+def words(text: str) -> list[str]:
+    """The runs of letters and digits, for looking up in a list of English words."""
+    if text.isascii():
+        return text.translate(_PUNCTUATION_TO_SPACES).split()
+    return re.findall(rf"[^\W_{UNSPACED}]+", text)
