@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from evalkit.gate.history import History
 from evalkit.runs.records import Purpose, RowRecord, Spend, Status, SuitePlan
 
 # (name, passed) for each decided assertion. Equal tuples are shared, so they cost no memory.
@@ -26,6 +27,9 @@ class RowEvidence(Struct, gc=False):
     current: list[Outcome] = []
     # Of all pooled runs, so indexes repeat. None: no baseline, or an added row.
     baseline: list[Outcome] | None = None
+    # The gate's memory of the two lists, renewed when one grows. So only ever append to them.
+    digested_current: History | None = None
+    digested_baseline: History | None = None
 
 
 class SuiteEvidence(Struct):
