@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 _INDEX = re.compile(r"(-?[0-9]{1,18})(?=$|[.\[])|\[(-?[0-9]{1,18})\]")
-_KEY = re.compile(r"[^.\[]*")
+_END_OF_KEY = re.compile(r"[.\[]")
 
 
 def lookup(value: Any, path: str) -> Any:
@@ -12,11 +12,11 @@ def lookup(value: Any, path: str) -> Any:
     if isinstance(value, dict):
         if path in value:
             return value[path]
-        for step in _KEY.finditer(path):
-            key = path[: step.end()]
-            if step[0] and key in value:
+        for step in _END_OF_KEY.finditer(path):
+            key = path[: step.start()]
+            if key in value:
                 try:
-                    return lookup(value[key], path[step.end() :].removeprefix("."))
+                    return lookup(value[key], path[step.start() :].removeprefix("."))
                 except KeyError:
                     continue
     elif isinstance(value, list) and (index := _INDEX.match(path)):

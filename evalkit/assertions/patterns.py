@@ -1,5 +1,6 @@
 """Users' regular expressions, under a time limit."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
@@ -14,7 +15,24 @@ from evalkit.text import preview
 MAX_TIMEOUTS_IN_A_ROW = 10
 _LOOKS_AROUND = ("^", "$", "\\b", "\\B", "\\A", "\\Z", "\\z", "(?=", "(?!", "(?<=", "(?<!")
 
+# The engine compiles {n} into n copies, which no time limit covers.
+MAX_UNROLLED = 100_000
+_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])++\]|\{(\d{1,20})(?:,\d*)?\}|.", re.DOTALL)
+
 T = TypeVar("T")
+
+
+def _unrolled_size(source: str) -> int:
+    sizes, last = [0], 0  # of each open group, and of what a repeat would apply to
+    for token in _TOKEN.finditer(source if "{" in source else ""):
+        if token[0] == "(":
+            sizes.append(0)
+        elif token[1]:
+            sizes[-1] += last * max(int(token[1]) - 1, 0)
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+    return sum(sizes)
 
 
 class Pattern:
@@ -25,6 +43,10 @@ class Pattern:
 
         self.source = source
         self._timeouts = 0
+        if _unrolled_size(source) > MAX_UNROLLED:
+            raise ValueError(
+                f"{self} repeats its parts more than {MAX_UNROLLED:,} times. Use * or + instead."
+            )
         try:
             self._compiled = regex.compile(
                 canonical(source), regex.IGNORECASE | regex.FULLCASE if ignore_case else 0

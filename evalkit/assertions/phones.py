@@ -25,7 +25,9 @@ def phone_numbers(text: str) -> Iterator[Span]:
     done = 0
     for candidate in _CANDIDATE.finditer(text):
         start = candidate.start()
-        if start < done or _DATE.match(text, start):
+        if date := _DATE.match(text, start):
+            done = max(done, date.end())
+        if start < done:
             continue
         # Another number may follow, so each place where this one could end is tried, the longest first.
         ends = [group.end() for group in _GROUP.finditer(text, start, candidate.end(1) + 2)]

@@ -14,7 +14,7 @@ _REFERENCE = re.compile(
     r"|receipt|serial|part|item|model|version|build|reference|ref|sku|isbn|imei|ean|upc|rma|po)s?" + _FILLER
 )
 _PERSONAL = re.compile(r"\b(?:card|visa|mastercard|amex|call|phone|ring|dial|text)\b(?![^.!?\n]*[.!?\n]\s)")
-_NAMES_A_NUMBER = re.compile(r"#|number|\bno\b|\bid\b|\brefs?\b")
+_NAMES_A_NUMBER = re.compile(r"#|number|\bno\b|\bid\b")
 _VERSION = re.compile(
     r"(?<![a-z])(?:versions?|ver|v|releases?|build|firmware|revision|rev|section|clause|patch|driver|sdk"
     r"|(?:up|down)grad(?:e|ed|ing)|updat(?:e|ed|ing))(?![a-z])"

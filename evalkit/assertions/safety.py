@@ -31,7 +31,8 @@ def _built_in_words() -> frozenset[str]:
     entries = Path(package.origin).with_name("profanity_wordlist.txt").read_text(encoding="utf-8")
     is_strong = re.compile(_ROOTS).search
     strong = [entry for entry in entries.lower().splitlines() if entry.isalnum() and is_strong(entry)]
-    return frozenset([*strong, *(f"{entry}s" for entry in strong), "bollocks", "dammit", "dipshit"])
+    plurals = [f"{entry}s" for entry in strong if not entry.endswith("s")]
+    return frozenset([*strong, *plurals, "bollocks", "dammit", "dipshit"])
 
 
 class NoPii(TextCheck, kw_only=True):
