@@ -107,6 +107,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         elif isinstance(left, int) and isinstance(right, int):
             if operator == "**" and abs(left) > 1:
                 _within(left.bit_length() * right, MAX_INTEGER_BITS)
+            elif operator == "*":
+                _within(left.bit_length() + right.bit_length(), MAX_INTEGER_BITS)
         elif operator == "*":
             for repeated, times in ((left, right), (right, left)):
                 if isinstance(repeated, str | bytes | list | tuple) and isinstance(times, int):

@@ -131,7 +131,7 @@ def schemas() -> dict[str, str]:
             choice["items"] = _reference("Row")
     summary = _components(Summary)
     documents = {
-        "spec": {**spec, "definitions": {**sections, "Row": _row(), **assertions}},
+        "spec": {**spec, "definitions": {**assertions, **sections, "Row": _row()}},
         "row": {"title": "Row", **_row(), "definitions": assertions},
         "summary": {**summary.pop("Summary"), "definitions": summary},
     }

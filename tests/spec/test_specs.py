@@ -50,6 +50,7 @@ def test_every_problem_is_reported_at_once_with_its_line(read, refusal):
         ("dataset: {path: a.csv, python: 'a.py:f'}", "Keep exactly one"),
         ("dataset: {path: a.csv, imput: q}", "Did you mean 'input'?"),
         ("dataset: [hello]", "a row is a mapping"),
+        ("judge: {concurrency: '{{ n }}'}", "judge.concurrency must be a whole number"),
         ("models: [a, a]", "more than once"),
         ("env: ['${KEY}']", "bare name"),
         ("prices: {m: {input: 1}}", "prices.m needs the key 'output'"),
