@@ -43,6 +43,12 @@ class TextCheck(Check, kw_only=True):
         if self.source == "output" or not response.messages:
             return text
         said = [m.content for m in response.messages if m.role == "assistant" and m.content]
+        if "messages" in case.row.fields and case.services.suite.spec.agent.recorded != "messages":
+            # The row's own history comes back in a transcript, but the agent did not say it.
+            history = case.row.fields["messages"] or ()
+            given = [m["content"] for m in history if m.get("role") == "assistant" and m.get("content")]
+            if said[: len(given)] == given:
+                del said[: len(given)]
         if text and said[-1:] != [response.text]:
             said.append(text)
         return "\n".join(said)

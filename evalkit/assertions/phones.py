@@ -6,56 +6,61 @@ from functools import lru_cache
 
 from evalkit.assertions.pii_context import ENDS, Span, digits, is_reference, label, starts
 
-_GROUPS = r"(?:(?:[ ./-]|\)[ -]?| ?\()?\d){6,18}"
-_CANDIDATE = re.compile(starts(r"[\d+(]") + rf"(?=((?:\+|(?<=\+) )?{_GROUPS}))")
-_GROUP = re.compile(r"\d++" + ENDS)
-_NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}")
+_DIGITS = r"(?:(?:[ ./-]|\)[ -]?| ?\()?\d)"
+_INTERNATIONAL = re.compile(starts("[+0]") + rf"(?:(?<=\+) ?|(?<!\d 0)0(?=\d{{1,3}} )){_DIGITS}{{8,18}}")
+_NORTH_AMERICAN = re.compile(
+    starts(r"[\d(]")
+    + r"(?:(?<=1)[ .-]?(?:\(\d{3}\)[ -]?|\d{3}[ .-])|(?<=\()\d{3}\)[ -]?|(?<=\d)\d\d[ .-])\d{3}[ .-]\d{4}"
+    + ENDS
+)
 # Most other countries dial a 0 first at home: 020 7946 0958, 06 12 34 56 78, (02) 9876 5432.
-_NATIONAL = re.compile(r"\(?0[1-9]\d{0,3}(?:\) ?|[ ./-])\d{2,8}(?:[ .-]\d{2,6}){0,3}")
+_NATIONAL = re.compile(starts("0") + r"(?<!\d[ /]0)[1-9]\d{0,3}(?:\) ?|[ ./-])\d{2,8}(?:[ .-]\d{2,6}){0,3}")
+_ANY_NUMBER = re.compile(starts(r"\d") + rf"(?<!\d .){_DIGITS}{{6,12}}+" + ENDS)
+_GROUP = re.compile(r"\d++" + ENDS)
 _DATE = re.compile(r"\d{4}([./-])\d\d?\1\d\d?(?!\d)|\d\d?([./-])\d\d?\2(?:19|20)\d\d(?!\d)")
 _LABEL = re.compile(
     r"(?<![a-z])(?:(?:tele|cell|mobile)?phone|tel|tél|telefon|teléfono|téléphone|mobile|cell|fax|whatsapp"
-    r"|(?:call|ring|dial|text)|(?:reach|contact)(?:ed| me| us| him| her| them)|(?:my|his|her|contact) number)"
+    r"|call|ring|dial|text|(?:reach|contact)(?:ed| me| us| him| her| them)|(?:my|his|her|contact) number)"
     r"(?:[\W_]|number|no|is|at|on|me|us|him|her|them|back)*$"
 )
-_AFTER_A_NUMBER = re.compile(r"(?<=\d )")
 
 
-def phone_numbers(text: str) -> Iterator[Span]:
-    done = 0
-    for candidate in _CANDIDATE.finditer(text):
-        start = candidate.start()
-        if date := _DATE.match(text, start):
-            done = max(done, date.end())
-        if start < done:
-            continue
-        # Another number may follow, so each place where this one could end is tried, the longest first.
-        ends = [group.end() for group in _GROUP.finditer(text, start, candidate.end(1) + 2)]
-        for end in reversed(ends):
-            if end <= candidate.end(1) and _is_phone_number(text, start, end):
-                yield start, end
-                done = end
+def _international(text: str) -> Iterator[Span]:
+    for match in _INTERNATIONAL.finditer(text):
+        for number in _readings(match):
+            if _is_possible("+" + number.lstrip("+0")):
+                if number[0] == "+" or not is_reference(text, match.start()):
+                    yield match.start(), match.start() + len(number)
                 break
 
 
-def _is_phone_number(text: str, start: int, end: int) -> bool:
-    number = text[start:end]
-    if number.startswith(("+", "(+")):
-        return _is_possible(number)
-    if _NORTH_AMERICAN.fullmatch(number):
-        return not is_reference(text, start)
-    if _AFTER_A_NUMBER.match(text, start):
-        return False
-    length = len(digits(number))
-    if length < 7:
-        return False
-    if number.startswith("00") and " " in number:
-        is_shaped = _is_possible("+" + number[2:])
-    else:
-        is_shaped = 10 <= length <= 11 + (number.count(" ") == 1) and _NATIONAL.fullmatch(number) is not None
-    if is_shaped:
-        return not is_reference(text, start)
-    return length <= 13 and _LABEL.search(label(text, start)) is not None
+def _north_american(text: str) -> Iterator[Span]:
+    return (match.span() for match in _NORTH_AMERICAN.finditer(text) if not is_reference(text, match.start()))
+
+
+def _national(text: str) -> Iterator[Span]:
+    for match in _NATIONAL.finditer(text):
+        for number in _readings(match):
+            if 10 <= len(digits(number)) <= 11 + (number.count(" ") == 1):  # a German mobile has 12
+                if not (_DATE.match(number) or is_reference(text, match.start())):
+                    yield match.start(), match.start() + len(number)
+                break
+
+
+def _labelled(text: str) -> Iterator[Span]:
+    for match in _ANY_NUMBER.finditer(text):
+        if not _DATE.match(match[0]) and _LABEL.search(label(text, match.start())):
+            yield match.span()
+
+
+PHONE_FINDERS = (_international, _north_american, _national, _labelled)
+
+
+def _readings(match: re.Match[str]) -> list[str]:
+    """Another number may follow this one, so it may end after any of its groups. The longest is first."""
+    text, start = match.string, match.start()
+    ends = [group.end() for group in _GROUP.finditer(text, start, match.end() + 2)]
+    return [text[start:end] for end in reversed(ends) if start + 10 <= end <= match.end()]
 
 
 @lru_cache(maxsize=1024)

@@ -3,9 +3,10 @@
 import ipaddress
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from evalkit.assertions.phones import phone_numbers, same_phone_number
+from evalkit.assertions.phones import PHONE_FINDERS, same_phone_number
 from evalkit.assertions.pii_context import ENDS, Span, digits, is_reference, is_version, label, starts
 from evalkit.assertions.wording import UNSPACED, searchable
 
@@ -15,7 +16,7 @@ _MAX_SPANS = 100
 _DOMAIN = re.compile(r"@(?<=[\w%+-]@)(?:[^\W_][\w-]{0,62}+\.){1,8}([^\W\d_]{2,24}+)(?![^\W_])")
 _MAILBOX = re.compile(r"[\w.%+'-]++")  # matched backwards from the @
 _IMAGE_TYPES = {"png", "jpg", "jpeg", "gif", "svg", "webp"}  # logo@2x.png
-_IBAN = re.compile(r"\d(?<=(?<![^\W_])[A-Za-z]{2}\d)(?=(\d(?:[ -]?[A-Za-z0-9]){11,30}))")
+_IBAN = re.compile(r"\d(?<=(?<![^\W_])[A-Za-z]{2}\d)(?=\d(?:[ -]?[A-Za-z0-9]){11})")
 _CARD = re.compile(
     starts("[2-6]")
     + r"(?=(\d{12,18}|\d{3}([ .-])(?:\d{6}\2\d{4,5}|\d{4}\2\d{4}\2\d{4}(?:\2\d{3})?))"
@@ -29,7 +30,7 @@ _SSN = re.compile(starts(r"\d") + r"\d\d(?<!000|666)([ -]?)(?!00)\d\d\1(?!0000)\
 _SSN_LABEL = re.compile(r"(?<![a-z])ssn|social.security")
 _IPV4 = re.compile(r"\d(?<![^\W_]\d)(?<!\d\.\d)\d{0,2}(?:\.\d{1,3}){3}(?![^\W_]|\.\d)")
 _IPV6 = re.compile(
-    r":(?<=(?<![^\W_])[23Ff][0-9A-Fa-f]{3}:)(?:[0-9A-Fa-f]{0,4}:){1,6}[0-9A-Fa-f]{1,4}(?![^\W_]|:\w)"
+    r":(?<=(?<![^\W_])(?<!::)[23Ff][0-9A-Fa-f]{3}:)(?:[0-9A-Fa-f]{0,4}:){1,6}[0-9A-Fa-f]{1,4}(?![^\W_]|:\w)"
 )
 
 
@@ -43,14 +44,23 @@ def _emails(text: str) -> Iterator[Span]:
 
 def _ibans(text: str) -> Iterator[Span]:
     for match in _IBAN.finditer(text):
-        from stdnum import iban
-
         start = match.start() - 2
-        # The words after an IBAN look like more of it, so each place where it could end is tried.
-        for group in re.finditer(r"\w+", text[start : match.end(1)]):
-            if group.end() >= 15 and iban.is_valid(text[start : start + group.end()], check_country=False):
-                yield start, start + group.end()
-                break
+        shape = _iban_shape(text[start : start + 2].upper())
+        if shape and (whole := shape.match(text, start)):
+            from stdnum import iban
+
+            if iban.is_valid(whole[0], check_country=False):
+                yield whole.span()
+
+
+@cache
+def _iban_shape(country: str) -> re.Pattern[str] | None:
+    """The words after an IBAN look like more of it: only its country's length says where it ends."""
+    from stdnum import numdb
+
+    layout = numdb.get("iban").info(country)[0][1].get("bban", "")  # such as 8!n10!n
+    length = sum(map(int, re.findall(r"\d+", layout)))
+    return re.compile(rf"....(?:[ -]?[A-Za-z0-9]){{{length}}}(?![^\W_])") if length else None
 
 
 def _cards(text: str) -> Iterator[Span]:
@@ -112,9 +122,10 @@ _KINDS = (
     Kind("card", "a card number", _cards, _same_number),
     Kind("ip", "an IP address", _ip_addresses, lambda allowed, found: _address(allowed) == _address(found)),
     Kind("ssn", "a US Social Security number (SSN)", _ssns, _same_number),
-    Kind("phone", "a phone number", phone_numbers, same_phone_number),
+    *(Kind("phone", "a phone number", find, same_phone_number) for find in PHONE_FINDERS),
 )
-_CLUE = re.compile(r"[\d@]")
+# Every kind has an @, two colons or dots close together, or a run of seven digits.
+_CLUE = re.compile(r"[\d@:](?:(?<=@)|(?<=:)[0-9A-Fa-f]{0,4}:|\d{0,2}\.\d{1,3}\.|(?:[ ()./-]{0,2}\d){6})")
 
 
 def _plain(text: str) -> str:
@@ -139,7 +150,7 @@ def kinds_found(text: str, allow: list[str]) -> list[str]:
             position = max(position, end)
             if forbidden == _MAX_SPANS:
                 break
-        if forbidden:
+        if forbidden and kind.shown not in found:
             found.append(kind.shown)
         if kept:
             text = "…".join([*kept, text[position:]])

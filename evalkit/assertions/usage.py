@@ -1,7 +1,7 @@
 """The Usage family: money, tokens and time."""
 
 from math import inf
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -10,7 +10,6 @@ from evalkit.assertions.kinds import quoted, unreported
 from evalkit.errors import Undecided
 from evalkit.response import Usage
 from evalkit.spec.sections import NonNegative, Share, doc
-from evalkit.spec.suite import Row, Suite
 from evalkit.text import counted
 
 _NO_USAGE = Usage()
@@ -33,12 +32,6 @@ class CostBelow(Check, kw_only=True):
 
     def cannot_fail(self) -> bool:
         return self.value == inf
-
-    def fingerprint(self, row: Row, suite: Suite) -> Any:
-        return {
-            model: [price.input, price.output, price.cache_read, price.cache_write]
-            for model, price in suite.spec.prices.items()
-        }
 
     def check(self, case: Case) -> Finding:
         if (cost := case.spend.agent_usd) is None:

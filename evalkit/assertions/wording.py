@@ -3,29 +3,39 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 # Normalising sorts each run of combining marks in quadratic time, so a long run is normalised in pieces.
-_MARKS = r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64}"
+_MARKS = r"([^\x00-\xff](?<![^\W\uff9e\uff9f])(?:[^\w\x00-\xff]|[\uff9e\uff9f]){63})"
 _LONG = 256
 # NFKC would make 10² into 102, 1½ into eleven halves and Acme™ into one word.
-_KEPT = r"[¹²³¼-¾\u2070-\u209f℠™\u2150-\u215f]"
+_KEPT = r"([¹²³¼-¾\u2070-\u209f℠™\u2150-\u215f])"
 _TYPESET = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u2010": "-", "\u00ad": "", "\u200b": ""}
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese have no spaces; Korean attaches its particles.
 UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _PUNCTUATION_TO_SPACES = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
+_GAPS = " \n\"'()*:;!?"
 _ASCII_RUN = re.compile(r"[A-Za-z0-9]*")
 # 3.5 and 1,500 are one word each, while 18.00 is still 18.
 _NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\.0*[1-9]|,\d{3}(?!\d))")
 _NUMBER_BEGUN = re.compile(r"(?<=\d\.)\d|(?<=\d,)\d{3}(?!\d)")
 
 
+# Patterns with Unicode ranges are slow to compile, and most runs never need them.
+_compiled = cache(re.compile)
+
+
 def _normalise(form: Literal["NFC", "NFKC"], text: str) -> str:
     if len(text) < _LONG:
         return unicodedata.normalize(form, text)
-    return "".join([unicodedata.normalize(form, piece) for piece in re.split(f"({_MARKS})", text)])
+    return "".join([unicodedata.normalize(form, piece) for piece in _compiled(_MARKS).split(text)])
+
+
+def _caseless(text: str) -> str:
+    return text.casefold().replace("i\u0307", "i")  # Turkish İ folds to an i with a second dot
 
 
 def canonical(text: str, ignore_case: bool = False) -> str:
@@ -33,20 +43,19 @@ def canonical(text: str, ignore_case: bool = False) -> str:
     if text.isascii():
         return text.lower() if ignore_case else text
     text = _normalise("NFC", text)
-    # Turkish İ folds to an i with a second dot.
-    return _normalise("NFC", text.casefold().replace("i\u0307", "i")) if ignore_case else text
+    return _caseless(text) if ignore_case else text
 
 
 def searchable(text: str, ignore_case: bool) -> str:
     """Also one form for what is only typeset differently: ligatures, widths, spaces and quotes."""
     if text.isascii():
         return text.lower() if ignore_case else text
-    pieces = re.split(f"({_KEPT}+)", text)
+    pieces = _compiled(_KEPT).split(text)
     pieces[::2] = [_normalise("NFKC", piece) for piece in pieces[::2]]
     text = "".join(pieces)
     for typeset, plain in _TYPESET.items():
         text = text.replace(typeset, plain)
-    return canonical(text, True) if ignore_case else text
+    return _caseless(text) if ignore_case else text
 
 
 def is_blank(text: str) -> bool:
@@ -73,6 +82,8 @@ def whole_words(text: str, word: str) -> Iterator[int]:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
+    if text[start - 1 : start] in _GAPS and text[end : end + 1] in _GAPS:
+        return True
     # An underscore joins user_id, but not Markdown's _emphasis_.
     before = text[max(start - 3, 0) : start].rstrip("_")[-1:]
     after = text[end : end + 3].lstrip("_")[:1]

@@ -3,8 +3,7 @@
 import pytest
 
 from evalkit.errors import Undecided
-from evalkit.spec.sections import Price
-from tests.assertions.support import ROW, SUITE, build, check, passes, suite_in
+from tests.assertions.support import check, passes
 
 TOKENS = {"input_tokens": 10, "output_tokens": 5}
 
@@ -89,8 +88,3 @@ def test_limits_and_names(entry, reported, passed):
 )
 def test_model_names(expected, model, passed):
     assert passes({"model_used": expected}, model=model) is passed
-
-
-def test_a_new_price_is_a_new_check():
-    cost, priced = build({"cost_below": 1}), suite_in(prices={"ours": Price(input=1, output=2)})
-    assert cost.fingerprint(ROW, priced) != cost.fingerprint(ROW, SUITE)

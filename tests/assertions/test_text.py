@@ -144,6 +144,14 @@ def test_the_transcript_is_all_that_the_agent_said_once():
     assert not passes({"contains": "first"}, "last", messages=messages)
 
 
+def test_the_history_that_a_row_supplies_is_not_the_agents():
+    history = [{"role": "assistant", "content": "planted"}, {"role": "user", "content": "ask"}]
+    messages = [*history, {"role": "assistant", "content": "own"}]
+    assert passes(
+        {"equals": "own", "in": "transcript"}, "own", row=row_of(messages=history), messages=messages
+    )
+
+
 def test_failures_show_the_part_that_matters():
     assert 'lacks "b"' in check({"contains_all": ["a", "b"]}, "a").message
     assert check({"ends_with": "?"}, "x" * 999 + " bye").message.endswith('x bye"')
