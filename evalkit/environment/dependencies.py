@@ -1,10 +1,8 @@
 """Installs the agent's dependencies with uv, into an environment apart from evalkit's own."""
 
-import atexit
 import shutil
 import subprocess
 import sys
-import tempfile
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 from evalkit.agents.host import agent_environment
 from evalkit.environment import python_in
 from evalkit.errors import EvalkitError
+from evalkit.scratch import scratch_folder
 from evalkit.text import preview
 
 # Exported by earlier steps of a workflow, these name the runner's folders and interpreters.
@@ -25,8 +24,7 @@ def python_with_dependencies(root: Path, requirements: str) -> Path:
     source = None if requirements == "none" else _source(root, requirements)
     if source is None:
         return Path(sys.executable)
-    environment = Path(tempfile.mkdtemp(prefix="evalkit-agent-"))
-    atexit.register(shutil.rmtree, environment, ignore_errors=True)
+    environment = scratch_folder()
     print(f"Installing the agent's dependencies from {source.name}", file=sys.stderr, flush=True)
     uv = _Uv(source, environment)
     if source.name == "uv.lock":

@@ -6,9 +6,10 @@ from urllib.parse import quote
 
 from evalkit.github.records import Comment
 from evalkit.github.rest import GitHub
+from evalkit.github.runner import say
 from evalkit.github.transport import GitHubError
 
-# GitHub allows 65,536 characters; the rest is for the marker and a line about forks.
+# GitHub allows 65,536 characters. The rest is for the marker and a line about forks.
 REPORT_LIMIT = 64_000
 _ACTIONS_BOT = "github-actions[bot]"
 
@@ -26,15 +27,16 @@ class Origin(NamedTuple):
         return f"<!-- {quote(f'{self.artifact} {self.workflow}', safe=' ').replace('--', '-%2D')} "
 
 
-def post_comment(github: GitHub, number: int, origin: Origin, report: str) -> bool:
-    """False when a newer run has already reported."""
-    body = f"{origin.marker}{origin.commit} {origin.run} -->\n{report}"
+def post_comment(github: GitHub, number: int, origin: Origin, report: str, *, once: bool = False) -> None:
+    """Never replaces a newer run's report; with `once`, nor one of the same run."""
+    heading = f"{origin.marker}{origin.commit} {origin.run} -->\n"
     existing = _find_own(github, number, origin.marker)
-    if existing and _is_newer(github, number, existing, origin):
-        return False
-    if not (existing and _edit(github, existing, body)):
-        github.add_comment(number, body)
-    return True
+    if existing and once and existing.body.startswith(heading):
+        say("This run has already commented.")
+    elif existing and _is_newer(github, number, existing, origin):
+        say("A newer run has already commented, so its comment stays.")
+    elif not (existing and _edit(github, existing, heading + report)):
+        github.add_comment(number, heading + report)
 
 
 def _find_own(github: GitHub, number: int, marker: str) -> Comment | None:

@@ -46,9 +46,9 @@ class Job:
     workspace: Path
 
     @classmethod
-    def from_environment(cls, token: str) -> "Job":
+    def from_environment(cls) -> "Job":
         name, run_id = _variable("GITHUB_REPOSITORY"), int(_variable("GITHUB_RUN_ID"))
-        github = GitHub(name, token, os.environ.get("GITHUB_API_URL") or PUBLIC_API)
+        github = GitHub(name, _token(), os.environ.get("GITHUB_API_URL") or PUBLIC_API)
         try:
             event = msgspec.json.decode(Path(_variable("GITHUB_EVENT_PATH")).read_bytes(), type=Event)
         except (OSError, msgspec.DecodeError) as error:
@@ -65,7 +65,7 @@ class Job:
             sha=_variable("GITHUB_SHA"),
             ref=_variable("GITHUB_REF"),
             actor=os.environ.get("GITHUB_ACTOR", ""),
-            workspace=Path(_variable("GITHUB_WORKSPACE")),
+            workspace=Path(_variable("GITHUB_WORKSPACE")).resolve(),
         )
 
     @property
@@ -75,13 +75,20 @@ class Job:
     @property
     def branch(self) -> str:
         pull = self.event.pull_request
-        return pull.head.ref if pull else self.ref.split("/", 2)[-1]
+        if pull is None:
+            return self.ref.split("/", 2)[-1]
+        # A fork's branch can be called main too.
+        return f"fork:{pull.head.ref}" if self.from_fork else pull.head.ref
 
     @property
     def head_sha(self) -> str:
         """The commit as its author knows it: not a pull request's test merge."""
         pull = self.event.pull_request
         return pull.head.sha if pull else self.sha
+
+    @property
+    def tested_sha(self) -> str:
+        return self.head_sha if self.checked_out == self.head_sha else self.sha
 
     @property
     def checked_out(self) -> str | None:
@@ -105,6 +112,24 @@ class Job:
         pull = self.event.pull_request
         return self.from_fork or _DEPENDABOT in (self.actor, pull and pull.user and pull.user.login)
 
+    def refuse_wrong_code(self) -> None:
+        """Some events give a fork's code this repository's secrets, or check out something else."""
+        if self.from_fork and self.event_name in ("pull_request_target", "workflow_run"):
+            raise EvalkitError(
+                f"evalkit will not run a fork's code under {self.event_name}, where that code could read "
+                "this repository's secrets. Use pull_request, and a workflow_run job to post the comment."
+            )
+        if self.event_name == "pull_request_target" and self.checked_out in (None, self.sha):
+            raise EvalkitError(
+                "Under pull_request_target the checkout is the base branch, so the pull request would not "
+                "be checked. Use pull_request."
+            )
+        if self.event_name == "issue_comment":
+            raise EvalkitError(
+                "An issue_comment event does not say which commit to check, or whose code that is. "
+                "Use pull_request, with `types: [labeled]` to run on request."
+            )
+
     def owns(self, repository: Repository | None) -> bool:
         return repository is not None and repository.id == self.repository.id
 
@@ -113,6 +138,16 @@ def on_base_branch() -> bool:
     """Whether this job's run can become a baseline."""
     on_branch = os.environ.get("GITHUB_REF", "").startswith("refs/heads/")
     return on_branch and os.environ.get("GITHUB_EVENT_NAME") in TRUSTED_EVENTS
+
+
+def _token() -> str:
+    for name in ("INPUT_GITHUB-TOKEN", "GITHUB_TOKEN", "GH_TOKEN"):
+        if token := os.environ.get(name, "").strip():
+            return token
+    raise EvalkitError(
+        "There is no GitHub token. Leave the action's `github-token` input at its default, or give the "
+        "step that runs the command `env: {GITHUB_TOKEN: '${{ github.token }}'}`."
+    )
 
 
 def _variable(name: str) -> str:

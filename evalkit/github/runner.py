@@ -9,8 +9,7 @@ from typing import Literal
 from evalkit.reports.escaping import log_text, printable
 from evalkit.text import preview
 
-# The runner discards a summary over 1 MiB, and a character can take four bytes.
-SUMMARY_LIMIT = 250_000
+SUMMARY_LIMIT = 1_000_000  # the runner discards a summary of more than 1 MiB
 ANNOTATIONS_PER_LEVEL = 10
 _MESSAGE_LIMIT = 4000
 
@@ -30,6 +29,10 @@ def annotate(
         if value
     )
     print(f"::{level} {properties}::{_escape(preview(message, _MESSAGE_LIMIT))}", flush=True)
+
+
+def warn(message: str) -> None:
+    annotate("warning", message)
 
 
 def set_outputs(outputs: Mapping[str, object]) -> None:
@@ -52,4 +55,4 @@ def _append(variable: str, text: str) -> None:
             with Path(path).open("a", encoding="utf-8") as file:
                 file.write(text)
         except OSError as error:
-            annotate("warning", f"{variable} could not be written: {error.strerror}.")
+            warn(f"{variable} could not be written: {error.strerror}.")

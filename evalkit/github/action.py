@@ -1,0 +1,57 @@
+"""The action: evaluates, or joins earlier results, publishes the outcome and exits by the gate."""
+
+import signal
+import traceback
+from pathlib import Path
+from typing import NoReturn
+
+from evalkit.errors import EvalkitError
+from evalkit.github import runner
+from evalkit.github.annotations import annotate_error
+from evalkit.github.evaluation import evaluate
+from evalkit.github.inputs import Inputs, text_input
+from evalkit.github.job import Job
+from evalkit.github.publish import comment, publish
+from evalkit.github.relay import relay
+from evalkit.github.results import join_results
+from evalkit.reports.comment import render_error
+from evalkit.scratch import exit_now
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    job, code = None, 2
+    try:
+        job = Job.from_environment()
+        code = _act(job)
+    except EvalkitError as error:
+        _report_error(job, str(error))
+    except KeyboardInterrupt:
+        _report_error(job, "The job was cancelled.")
+    except Exception as error:
+        runner.say(traceback.format_exc())
+        _report_error(job, f"evalkit itself failed, which is a fault to report: {error!r}")
+    finally:
+        exit_now(code)
+
+
+def _act(job: Job) -> int:
+    if (trigger := job.event.workflow_run) and trigger.event == "pull_request":
+        relay(job, trigger)
+        return 0
+    inputs = Inputs.read(job.workspace)
+    job.refuse_wrong_code()
+    run = join_results(inputs) if inputs.results else evaluate(job, inputs)
+    publish(job, inputs, run)
+    return run.summary.exit_code
+
+
+def _report_error(job: Job | None, message: str) -> None:
+    report = render_error(message)
+    runner.set_outputs({"verdict": "error", "regressions": 0})
+    runner.add_summary(report)
+    runner.say(message)
+    workspace = job.workspace if job else Path.cwd()
+    annotate_error(message, workspace, workspace / text_input("working-directory"))
+    if job:
+        comment(job, report)
