@@ -14,9 +14,8 @@ if TYPE_CHECKING:
 
 CACHE_SIZE = 8192
 _Mark = tuple[Purpose, Status, "Checks", bool]
-_mark = attrgetter("purpose", "status", "checks", "crashed")
+_scored_mark = attrgetter("purpose", "status", "checks", "crashed", "score")
 _index = attrgetter("index")
-_score = attrgetter("score")
 
 
 @dataclass(slots=True, eq=False)
@@ -53,21 +52,18 @@ class History:
 
 
 def of_current(outcomes: list["Outcome"]) -> History:
-    return _digest(sorted(outcomes, key=_index))
+    return _history(tuple(map(_scored_mark, sorted(outcomes, key=_index))))
 
 
 def of_baseline(outcomes: list["Outcome"]) -> History:
     """A baseline's order means nothing, and without it more rows are equal."""
-    return _digest(sorted(outcomes, key=_mark))
-
-
-def _digest(ordered: list["Outcome"]) -> History:
-    return _history(tuple(map(_mark, ordered)), tuple(map(_score, ordered)))
+    return _history(tuple(sorted(map(_scored_mark, outcomes))))
 
 
 @lru_cache(CACHE_SIZE)
-def _history(marks: tuple[_Mark, ...], scores: tuple[float | None, ...]) -> History:
-    results = _results(marks)
+def _history(samples: tuple[tuple[*_Mark, float | None], ...]) -> History:
+    results = _results(tuple([sample[:-1] for sample in samples]))
+    scores = [sample[-1] for sample in samples]
     steady = not results.varied and len(set(scores) - {None}) <= 1
     return History(results, tuple([scores[position] or 0.0 for position in results.positions]), steady)
 

@@ -26,7 +26,7 @@ class Look(NamedTuple):
 
 
 # Most false leads come from flaky rows, so those run again first.
-_AUTO = (Look(1, 1, 1.6), Look(3, 1, 1.1), Look(4, 2, 0.85), Look(4, 4, 0.6), Look(8, 8, 0.0))
+_AUTO = (Look(1, 1, 1.7), Look(2, 1, 1.2), Look(3, 2, 0.9), Look(4, 4, 0.5), Look(8, 8, 0.0))
 
 
 def looks(plan: SuitePlan, recorded: bool) -> tuple[Look, ...]:
@@ -36,5 +36,5 @@ def looks(plan: SuitePlan, recorded: bool) -> tuple[Look, ...]:
         return _AUTO
     return tuple(
         Look(plan.samples * rounds, plan.samples * rounds, reach)
-        for rounds, reach in enumerate((1.0, 0.55, 0.0), 1)
+        for rounds, reach in enumerate((0.95, 0.5, 0.0), 1)
     )

@@ -15,7 +15,8 @@ _STATES: tuple[State, ...] = ("confirmed", "open", "stuck", "suspect", "clear")
 # No exact test can speak on one baseline sample. So many failures in a row are taken as a break all the same.
 LONE_BASELINE = Design(horizon=60, allowed=0)
 # A row that main passes less often than this is dear to clear, and says little when it fails.
-_WORTH_RERUNNING = 0.4
+_WORTH_RERUNNING = 0.5
+_WORTH_RERUNNING_AFTER_A_PASS = 0.8
 
 
 class Terms(NamedTuple):
@@ -95,11 +96,12 @@ def _test(before: Results, now: Results, assertion: str | None, terms: Terms, sh
 def _promising(was: Tally, seen: Tally, chance: float) -> bool:
     """Giving up early can only lose alarms, so this is about cost alone."""
     rate = was.passed / was.of
-    return rate >= _WORTH_RERUNNING and chance < 0.501 and seen.passed <= (rate * seen.of + 1) / 2
+    if not seen.passed:
+        return rate >= _WORTH_RERUNNING and chance < 0.501
+    most_passes = (seen.of + 1) / 2 if rate == 1 else rate * seen.of / 2
+    return rate >= _WORTH_RERUNNING_AFTER_A_PASS and seen.passed <= most_passes
 
 
 def _step(taken: int) -> int:
     """Small while most rows still clear, then large, since each step is a wait for the slowest call."""
-    if taken < 5:
-        return min(taken, 2)
-    return taken if taken < 10 else 3 * taken
+    return max(1, taken - 2) if taken < 10 else 2 * taken

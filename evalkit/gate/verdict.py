@@ -88,4 +88,4 @@ def _undecided(rule: Rule) -> Rule:
     """What was not checked in full has not passed, and a mean over part of a suite has not failed."""
     if rule.verdict == "fail" and rule.rule in ("max_regressions", "must_pass", "all_pass"):
         return Rule(rule.rule, "fail", rule.message)
-    return Rule(rule.rule, "skipped", "Not decided: too few samples were scored.")
+    return Rule(rule.rule, "skipped", "Not decided: the run gave too little to go on.")

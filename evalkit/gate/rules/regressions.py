@@ -50,6 +50,10 @@ def _drop_rule(run: Plan, analysis: Analysis, culprits: list[Group]) -> Rule:
     if not drop.confirmed:
         beyond = f" of more than {share(tolerated)}" if tolerated else ""
         return Rule("max_drop", "pass", f"No drop{beyond} in the pass rate or score is confirmed.")
+    if 0 < count(culprits) <= _MOST_ROWS_TO_PASTE:
+        named = set(culprits)
+        if not analysis.drop_among([group for group in analysis.tested if group not in named]).confirmed:
+            return Rule("max_drop", "skipped", "The suite's drop comes from the rows that got worse.")
     falls = [
         "{} fell from {} to {}".format(measure, *figures(measure, found.before, found.after))
         for measure, found in drop.differences.items()
@@ -58,11 +62,8 @@ def _drop_rule(run: Plan, analysis: Analysis, culprits: list[Group]) -> Rule:
     rows = count(analysis.tested)
     message = f"Over {counted(rows, 'row')}, the {' and the '.join(falls)}."
     message += f" The gate allows a drop of {share(tolerated)}." if tolerated else " That is more than noise."
-    if culprits:
-        named = set(culprits)
-        others = [group for group in analysis.tested if group not in named]
-        if count(culprits) > _MOST_ROWS_TO_PASTE or not analysis.drop_among(others).confirmed:
-            return Rule("max_drop", "fail", message)  # the other rule's lines settle this one too
+    if count(culprits) > _MOST_ROWS_TO_PASTE:
+        return Rule("max_drop", "fail", message)  # the other rule's lines settle this one too
     remedy = "Fix the agent, or accept the change to the whole suite in the spec."
     return Rule("max_drop", "fail", message, remedy, _accept(run, [WHOLE_SUITE]))
 
