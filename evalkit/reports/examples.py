@@ -45,6 +45,7 @@ def _typical(outcomes: list[Outcome], passing: bool, assertion: str | None) -> O
             (assertion, passing) in outcome.checks,
             preference.index(outcome.status),
             frequency[outcome.checks],
+            (outcome.score or 0) * (1 if passing else -1),
             -outcome.index,
         ),
         default=None,
@@ -98,14 +99,19 @@ def _failures(before: Sample | None, after: Sample, limit: int) -> list[Fact]:
     found = [Fact("Error", ends(after.error, limit))] if after.error else []
     for result in bad[:MAX_CHECKS_SHOWN]:
         label = "Undecided" if result.status == "errored" else "Failed"
-        found.append(
-            Fact("Still fails" if result.name in already else label, finding(result, limit), "sentence")
-        )
-        if result.reasoning:
-            found.append(Fact("Reasoning", preview(result.reasoning, limit), "sentence"))
+        found += _explained("Still fails" if result.name in already else label, result, limit)
+    weak = [result for result in after.results if result.score is not None and result.score < 1]
+    if weak and not bad:  # it passes, and its score is all that there is to explain
+        lowest = min(weak, key=lambda result: result.score or 0)
+        found += _explained("Weakest", lowest, limit)
     if rest := bad[MAX_CHECKS_SHOWN:]:
         found.append(Fact("Also", preview(", ".join(result.name for result in rest), limit)))
     return found
+
+
+def _explained(label: str, result: Result, limit: int) -> list[Fact]:
+    reasoning = [Fact("Reasoning", preview(result.reasoning, limit), "sentence")] if result.reasoning else []
+    return [Fact(label, finding(result, limit), "sentence"), *reasoning]
 
 
 def failing_checks(evidence: RowEvidence) -> str:

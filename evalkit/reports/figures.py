@@ -84,22 +84,33 @@ def measures(suite: SuiteSummary) -> list[Measure]:
 def _measure(
     name: str, value: float, margin: float | None, change: Change | None, write: Callable[[float], str]
 ) -> Measure:
-    unit = " points" if write is percent else ""
+    moved = change.after - change.before if change else 0
+    # Hundredths, unless they would hide a change.
+    digits = 3 if 1e-9 < abs(moved) < 0.01 else 2
+
+    def level(share: float) -> str:
+        rounded = round(share, digits)
+        return write(share if rounded in (0, 1) else rounded)
 
     def signed(difference: float) -> str:
-        size = write(round(abs(difference), 3)).removesuffix("%")
-        return size if float(size) == 0 else ("−" if difference < 0 else "+") + size
+        size = round(abs(difference), digits if abs(difference) >= 0.01 else 3)
+        sign = "" if not size else "−" if difference < 0 else "+"
+        return sign + write(size).removesuffix("%")
+
+    def with_unit(size: str) -> str:
+        return size if write is score else f"{size} point{'' if size[1:] == '1' else 's'}"
 
     if change is None:
         spread = signed(margin or 0)
-        return Measure(name, None, write(value), [f"±{spread[1:]}{unit}"] if spread[0] == "+" else [])
-    moved = signed(change.after - change.before)
-    remarks = [moved + unit if moved[0] in "+−" else "no change"]
-    if change.low != change.high:
-        remarks.append(f"95% interval {signed(change.low)} to {signed(change.high)}")
-    if write(value) != write(change.after):  # added rows, or added rounds
-        remarks.append(f"{write(value)} for the whole suite")
-    return Measure(name, write(change.before), write(change.after), remarks)
+        return Measure(name, None, level(value), [with_unit(f"±{spread[1:]}")] if spread[0] == "+" else [])
+    remarks = [
+        with_unit(signed(moved)) if round(moved, 3) else "next to no change" if digits == 3 else "no change"
+    ]
+    interval = "±0" if change.low == change.high else f"{signed(change.low)} to {signed(change.high)}"
+    remarks.append(f"95% interval {interval}")
+    if level(value) != level(change.after):  # added rows, or added rounds
+        remarks.append(f"{level(value)} for the whole suite")
+    return Measure(name, level(change.before), level(change.after), remarks)
 
 
 def _inside(share: float, step: float) -> float:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from evalkit.gate.evidence import RowEvidence, SuiteEvidence
@@ -14,8 +16,19 @@ from evalkit.text import counted, preview
 # Request ids, times and addresses differ between two reports of one fault. Status codes are kept.
 _INCIDENTAL = re.compile(r"\b(?![45]\d\d\b)[^\W\d]*\d\w*")
 _CAUSE_LENGTH = 600
-_KINDS = ("regressed", "blocking", "suspect", "accepted", "improved", "flaky", "failing", "errored", "added")
-_RULES_ON_SCORES = ("max_drop", "min_score", "min_pass_rate")
+_KINDS = (
+    "regressed",
+    "blocking",
+    "weakest",
+    "suspect",
+    "accepted",
+    "improved",
+    "flaky",
+    "failing",
+    "errored",
+    "added",
+)
+_WEAKEST = 3
 
 
 class Entry(NamedTuple):
@@ -28,44 +41,67 @@ class Entry(NamedTuple):
 
 
 class Group(NamedTuple):
-    kind: str  # a row status, `blocking` or `added`
+    kind: str  # a row status, `blocking`, `weakest` or `added`
     entries: list[Entry]
-    explains: bool  # these rows are behind the verdict, so reports show them in full
+
+    @property
+    def explains(self) -> bool:
+        """These rows are behind the verdict, so reports show them in full."""
+        return self.kind in ("regressed", "blocking", "weakest")
 
 
 def group_rows(run: Run) -> list[Group]:
     """The groups that have rows, gravest first. A row that blocks by failing is under `blocking`, and a
-    new one under `added`. Rows that pass or were not run are in no group unless they are new."""
+    new one under `added`. Rows that pass or were not run are in no group unless they are new. Where a suite
+    fails as a whole and no row blocks, a few of its rows are under `weakest` as well."""
     found: dict[str, list[Entry]] = {kind: [] for kind in _KINDS}
     for summary in run.summary.suites:
-        suite, added = run.suites[summary.key], set(summary.added)
+        suite, added, failures = run.suites[summary.key], set(summary.added), blocking_failures(summary)
         for row in summary.rows:
-            blocking = row.blocks and row.failed and row.status != "regressed"
+            blocking = row.id in failures and row.status != "regressed"
             if blocking:
                 found["blocking"].append(Entry(suite, row))
             if row.id in added:
                 found["added"].append(Entry(suite, row))
             elif not blocking and row.status in found:
                 found[row.status].append(Entry(suite, row))
+        if not failures:
+            found["weakest"] += _weakest(suite, summary)
     found["regressed"].sort(key=lambda entry: not entry.row.blocks)
-    explaining = {"regressed", "blocking"}
-    if run.summary.verdict == "fail" and not found["blocking"] and not found["regressed"]:
-        explaining = _behind_suite_failure(run.summary, found)
-    return [Group(kind, entries, kind in explaining) for kind, entries in found.items() if entries]
+    return [Group(kind, entries) for kind, entries in found.items() if entries]
 
 
-def _behind_suite_failure(summary: Summary, found: dict[str, list[Entry]]) -> set[str]:
-    """When a floor or the suite test fails and no row blocks, the nearest thing to a culprit."""
-    failed = {
-        suite.key
-        for suite in summary.suites
-        if any(rule.verdict == "fail" and rule.rule in _RULES_ON_SCORES for rule in suite.rules)
-    }
-    for kind in ("suspect", "failing", "flaky"):
-        if any(entry.suite.plan.key in failed for entry in found[kind]):
-            found[kind].sort(key=lambda entry: (entry.suite.plan.key not in failed, entry.row.score or 0))
-            return {kind}
-    return set()
+def rows_in_full(summary: Summary) -> int:
+    """How many of a group to show at first sight. Without a verdict, the errors matter more."""
+    return 1 if summary.verdict == "error" else 5
+
+
+def blocking_failures(suite: SuiteSummary) -> set[str]:
+    """The rows that block because they failed, and not because too little is known of them."""
+    if all(rule.verdict != "fail" for rule in suite.rules):
+        return set()
+    return {row.id for row in suite.rows if row.blocks and (row.failed or row.status == "regressed")}
+
+
+def _weakest(suite: SuiteEvidence, summary: SuiteSummary) -> list[Entry]:
+    """The rows that fell most, or under a floor those that score lowest."""
+    failed = {rule.rule for rule in summary.rules if rule.verdict == "fail"}
+    if failed.isdisjoint(("max_drop", "min_score", "min_pass_rate")):
+        return []
+
+    def shortfall(row: RowSummary) -> float:
+        if row.score is None or row.status in ("regressed", "accepted"):
+            return 0
+        if "max_drop" not in failed:
+            return 1 - row.score + row.failed / (row.passed + row.failed)
+        return (_baseline_score(suite.rows[row.id]) or 0) - row.score
+
+    return [Entry(suite, row) for row in nlargest(_WEAKEST, summary.rows, shortfall) if shortfall(row) > 1e-9]
+
+
+def _baseline_score(row: RowEvidence) -> float | None:
+    scores = [outcome.score for outcome in row.baseline or () if outcome.score is not None]
+    return sum(scores) / len(scores) if scores else None
 
 
 def variant_differences(summary: Summary) -> Iterator[tuple[list[SuiteSummary], list[list[RowSummary]]]]:
@@ -104,6 +140,11 @@ class Cause:
         return f"The agent {'failed' if self.crashed else 'could not be reached'} on {extent}"
 
 
+@lru_cache(maxsize=256)
+def _signature(message: str) -> str:
+    return _INCIDENTAL.sub("", message)
+
+
 def error_causes(run: Run) -> list[Cause]:
     """Why samples errored or the agent crashed, commonest first."""
     causes: dict[tuple[str | None, bool, str], Cause] = {}
@@ -117,9 +158,10 @@ def error_causes(run: Run) -> list[Cause]:
                 ]
                 crashed = sample.status == "failed"
                 for source, message in faults if sample.response and faults else [(None, sample.error)]:
-                    key = source, crashed, _INCIDENTAL.sub("", preview(message, _CAUSE_LENGTH))
+                    text = ends(message, _CAUSE_LENGTH)
+                    key = source, crashed, _signature(text)
                     if key not in causes:
-                        causes[key] = Cause(source, ends(message, _CAUSE_LENGTH), crashed, Entry(suite, row))
+                        causes[key] = Cause(source, text, crashed, Entry(suite, row))
                     causes[key].samples += 1
                     causes[key].rows.add(row.id)
     return sorted(causes.values(), key=lambda cause: (cause.crashed, -cause.samples))

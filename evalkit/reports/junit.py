@@ -13,6 +13,7 @@ from junit_xml import TestCase, TestSuite
 from evalkit.gate.evidence import SuiteEvidence
 from evalkit.reports import examples, wording
 from evalkit.reports.escaping import one_line, printable
+from evalkit.reports.groups import blocking_failures
 from evalkit.runs.run import Run
 from evalkit.runs.summary import RowSummary, Rule, SuiteSummary, Verdict
 from evalkit.text import preview
@@ -26,18 +27,18 @@ _COUNTS = ("tests", "failures", "errors", "skipped")
 
 
 def write_junit(run: Run, path: Path) -> None:
-    cases = _Cases(run)
+    total_seconds = 0.0
     totals: Counter[str] = Counter()
     parts: list[bytes] = []
-    for name, suite_cases in cases.by_suite():
+    for name, suite_cases in _Cases(run).by_suite():
         counts, seconds, body = _serialise(suite_cases)
         totals.update(counts)
-        cases.seconds += seconds
+        total_seconds += seconds
         parts += [_start("testsuite", name, counts, seconds), *body, b"</testsuite>\n"]
     del totals["skipped"]  # the usual schema forbids it on the root
     with path.open("wb") as file:
         file.write(b'<?xml version="1.0" encoding="utf-8"?>\n')
-        file.write(_start("testsuites", "evalkit", {key: totals[key] for key in _COUNTS[:3]}, cases.seconds))
+        file.write(_start("testsuites", "evalkit", {key: totals[key] for key in _COUNTS[:3]}, total_seconds))
         file.writelines(parts)
         file.write(b"</testsuites>\n")
 
@@ -90,7 +91,6 @@ def _mark(case: Any, verdict: Verdict, kind: str, message: str, body: str) -> An
 class _Cases:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.seconds = 0.0
         self._in_full: Counter[bool] = Counter()
 
     def by_suite(self) -> Iterator[tuple[str, Iterator[Any]]]:
@@ -98,9 +98,7 @@ class _Cases:
         for suite in summary.suites:
             name = _name(suite.name if suite.variant is None else f"{suite.name} [{suite.variant}]")
             rules = suite.rules or [self._in_place_of_rules(suite)]
-            evidence = self.run.suites[suite.key]
-            rows = (self._row(name, suite, evidence, row) for row in suite.rows)
-            yield name, chain(_rules(name, rules), rows)
+            yield name, chain(_rules(name, rules), self._rows(name, suite))
         if summary.verdict == "error" and all(suite.verdict != "error" for suite in summary.suites):
             why = summary.stopped or " ".join(summary.warnings) or wording.headline(summary)
             yield "evalkit", _rules("evalkit", [Rule("complete", "error", why)])
@@ -109,13 +107,17 @@ class _Cases:
         why = wording.headline(self.run.summary) if self.run.summary.dry_run else " ".join(suite.warnings)
         return Rule("complete", suite.verdict, why or wording.VERDICTS[suite.verdict])
 
-    def _row(self, classname: str, suite: SuiteSummary, evidence: SuiteEvidence, row: RowSummary) -> Any:
+    def _rows(self, classname: str, suite: SuiteSummary) -> Iterator[Any]:
+        evidence, failures = self.run.suites[suite.key], blocking_failures(suite)
+        return (self._row(classname, evidence, row, row.id in failures) for row in suite.rows)
+
+    def _row(self, classname: str, evidence: SuiteEvidence, row: RowSummary, fails: bool) -> Any:
         found = evidence.rows[row.id]
         seconds = sum([outcome.seconds or 0 for outcome in found.current])
         case = TestCase(_name(row.id), classname, seconds)
         verdict: Verdict
         if row.blocks:
-            verdict = "fail" if row.failed or row.status == "regressed" else "error"
+            verdict = "fail" if fails else "error"
         elif row.passed and not (row.failed or row.errored) and row.status not in ("regressed", "suspect"):
             return case
         else:

@@ -6,15 +6,15 @@ from pathlib import Path
 from evalkit.reports import examples, figures, wording
 from evalkit.reports.console import Console, Style, Styled
 from evalkit.reports.escaping import one_line
-from evalkit.reports.groups import Entry, error_causes, group_rows
+from evalkit.reports.groups import Entry, error_causes, group_rows, rows_in_full
+from evalkit.reports.pastes import find_pastes
 from evalkit.runs.run import HTML, Run
 from evalkit.runs.summary import SuiteSummary, Summary, Verdict
 from evalkit.text import counted, preview
 
-ROWS_IN_FULL = 5
+CAUSES_SHOWN = 5
 ROWS_LISTED = 10
 TEXT_LENGTH = 400
-MAX_PASTE_LINES = 30
 _STYLES: dict[Verdict, Style] = {"pass": "green", "fail": "red", "error": "yellow", "skipped": "bold"}
 _LABEL_STYLES: dict[str, Style] = {"Failed": "red", "Error": "red", "Undecided": "yellow"}
 
@@ -37,16 +37,18 @@ def print_summary(run: Run) -> None:
 
 
 def _rows(out: Console, run: Run) -> None:
-    for group, entries, in_full in group_rows(run):
-        if not in_full and group not in ("suspect", "accepted", "improved"):
+    for group in group_rows(run):
+        if group.kind not in wording.GROUPS:
             continue
-        style: Style = "green" if group == "improved" else "red" if entries[0].row.blocks else "yellow"
-        out.line(Styled(f"{wording.GROUPS[group]} ({len(entries):,})", style))
+        entries = group.entries
+        style: Style = "green" if group.kind == "improved" else "red" if entries[0].row.blocks else "yellow"
+        out.line(Styled(f"{wording.GROUPS[group.kind]} ({len(entries):,})", style))
+        in_full = rows_in_full(run.summary) if group.explains else 0
         for index, entry in enumerate(entries[:ROWS_LISTED]):
-            _row(out, run, entry, in_full and index < ROWS_IN_FULL)
+            _row(out, run, entry, index < in_full)
         if len(entries) > ROWS_LISTED:
             out.line(f"  … and {counted(len(entries) - ROWS_LISTED, 'more row')}")
-        if not in_full or len(entries) > ROWS_IN_FULL:
+        if len(entries) > in_full:
             out.line()
 
 
@@ -65,14 +67,19 @@ def _row(out: Console, run: Run, entry: Entry, in_full: bool) -> None:
 
 
 def _errors(out: Console, run: Run) -> None:
-    causes = error_causes(run)
-    for cause in causes[:ROWS_IN_FULL]:
+    # One row's crash has been shown with that row.
+    causes = [
+        cause
+        for cause in error_causes(run)
+        if not (cause.crashed and len(cause.rows) == 1 and cause.first.row.blocks)
+    ]
+    for cause in causes[:CAUSES_SHOWN]:
         example = one_line(preview(cause.first.row.id, 120))
         out.line(Styled(cause.describe(one_line), "yellow"), f", such as {example}")
         out.field("", cause.message, column=0)
         out.line()
-    if len(causes) > ROWS_IN_FULL:
-        out.line(f"… and {counted(len(causes) - ROWS_IN_FULL, 'more cause')} of errors\n")
+    if len(causes) > CAUSES_SHOWN:
+        out.line(f"… and {counted(len(causes) - CAUSES_SHOWN, 'more cause')} of errors\n")
 
 
 def _suite(out: Console, summary: Summary, suite: SuiteSummary) -> None:
@@ -104,7 +111,8 @@ def _side_by_side(out: Console, summary: Summary) -> None:
     head, *lines = ([cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in table)
     out.line(Styled("".join(head).rstrip(), "dim"))
     for suite, (name, verdict, *values) in zip(summary.suites, lines, strict=True):
-        out.line(name, Styled(verdict, _STYLES[suite.verdict]), "".join(values).rstrip())
+        rest = "".join(values).rstrip()
+        out.line(name, Styled(verdict if rest else verdict.rstrip(), _STYLES[suite.verdict]), rest)
     out.line()
 
 
@@ -113,21 +121,17 @@ def _verdict(out: Console, run: Run) -> None:
     for remark in wording.warnings(summary, run.plan):
         text = _about(summary, remark.suites) + preview(remark.text, 2000)
         out.field("Warning:", text, "yellow", indent=0, column=9)
-    out.line(Styled(wording.headline(summary), _STYLES[summary.verdict]))
+    out.line(Styled(wording.headline(summary, run.plan.shard), _STYLES[summary.verdict]))
     if summary.dry_run:
         out.field("", wording.dry_run(summary), column=0)
     if baseline := wording.baseline_label(summary):
         out.field("Baseline", baseline)
-    for rule, suites in wording.reasons(summary):
-        out.field("Why", _about(summary, suites) + preview(rule.message, 2000), "bold")
-        if rule.remedy:
-            out.field("What to do", preview(rule.remedy, 2000), "bold")
-    for paste in wording.pastes(summary, run.plan):
-        lines = paste.yaml.splitlines()
-        out.line(f"\n{paste.invitation} {one_line(paste.spec)}:\n")
-        out.line("\n".join(preview(line, 2000) for line in lines[:MAX_PASTE_LINES]))
-        if len(lines) > MAX_PASTE_LINES:
-            out.line(f"# summary.json has the other {counted(len(lines) - MAX_PASTE_LINES, 'line')}.")
+    for index, (rule, suites) in enumerate(wording.reasons(summary)):
+        out.field("" if index else "Why", _about(summary, suites) + preview(rule.message, 2000), "bold")
+    if remedies := wording.remedies(summary):
+        out.field("What to do", "\n".join(remedies), "bold")
+    for paste in find_pastes(run):
+        out.line(f"\n{paste.invitation} {one_line(paste.spec)}:\n\n{paste.yaml}")
 
 
 def _about(summary: Summary, suites: list[SuiteSummary]) -> str:

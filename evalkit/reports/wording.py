@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from evalkit.reports import figures
-from evalkit.runs.records import Plan, RowRecord, SuitePlan
+from evalkit.runs.records import Plan, RowRecord, Shard, SuiteKey, SuitePlan
 from evalkit.runs.summary import RowStatus, RowSummary, Rule, SuiteSummary, Summary, Verdict
 from evalkit.text import counted, preview
 
@@ -32,8 +32,7 @@ GROUPS = {
     "suspect": "Suspect: looks worse, not confirmed",
     "accepted": "Worse, and accepted in the spec",
     "improved": "Improved",
-    "flaky": "Flaky",
-    "failing": "Failing",
+    "weakest": "The rows that pull the suite down most",
 }
 # Why a rule did not pass, in a few words.
 _CAUSES = {
@@ -46,7 +45,6 @@ _CAUSES = {
     "require_baseline": "there is no baseline",
     "agent_runs": "the agent failed on every sample",
 }
-_INVITATIONS = {"all_pass": "To gate on a floor instead, add to"}
 _NAME_LENGTH = 80
 _SUITES_NAMED = 3
 
@@ -63,38 +61,41 @@ class Remark(NamedTuple):
     suites: list[SuiteSummary]  # none: it is about the whole run
 
 
-class Paste(NamedTuple):
-    invitation: str  # ends where the spec's path follows
-    spec: str
-    yaml: str
-
-
-def headline(summary: Summary) -> str:
+def headline(summary: Summary, shard: Shard | None = None) -> str:
     """`Evals failed: 2 rows regressed`. It holds no text of a user's."""
+    subject = f"Shard {shard.index} of {shard.count}" if shard else "Evals"
     if summary.dry_run:
         return "Dry run: no verdict"
     if summary.verdict == "skipped":
-        return "Evals skipped: nothing was checked"
+        return f"{subject} skipped: nothing was checked"
     if summary.verdict == "pass":
-        return f"Evals passed: {_why_passed(summary)}"
-    opening = "Evals failed" if summary.verdict == "fail" else "No verdict"
-    causes = ["the run stopped early"] if summary.stopped else list(dict.fromkeys(_causes(summary)))
+        return f"{subject} passed: {_why_passed(summary)}"
+    opening = f"{subject} failed" if summary.verdict == "fail" else "No verdict"
+    causes = ["the run stopped early"] if summary.stopped else list(_causes(summary))
     return f"{opening}: {' and '.join(causes[:2]) or 'the evals could not be completed'}"
 
 
 def _causes(summary: Summary) -> Iterator[str]:
-    broken: dict[str, list[SuiteSummary]] = {}
+    broken: dict[str, dict[SuiteKey, SuiteSummary]] = {}
     for suite in summary.suites:
         for rule in suite.rules:
             if rule.verdict == summary.verdict:
-                broken.setdefault(rule.rule, []).append(suite)
-    if suites := broken.get("max_regressions"):
-        yield f"{counted(sum(len(suite.regressions) for suite in suites), 'row')} regressed"
-    if suites := broken.get("all_pass"):
-        yield f"{counted(sum(row.blocks for suite in suites for row in suite.rows), 'row')} did not pass"
-    if suites := broken.get("max_error_rate"):
-        scored, planned = sum(suite.scored for suite in suites), sum(suite.planned for suite in suites)
-        yield f"{scored:,} of {planned:,} scored"
+                broken.setdefault(rule.rule, {})[suite.key] = suite
+
+    def rows(rule: str) -> list[RowSummary]:
+        return [row for suite in broken[rule].values() for row in suite.rows]
+
+    if "max_regressions" in broken:
+        broken.pop("max_drop", None)  # the lesser news
+        yield f"{counted(sum(row.status == 'regressed' for row in rows('max_regressions')), 'row')} regressed"
+    if "all_pass" in broken:
+        yield f"{counted(sum(row.blocks for row in rows('all_pass')), 'row')} did not pass"
+    if "max_error_rate" in broken:
+        every = rows("max_error_rate")
+        if lost := sum(not (row.passed or row.failed) for row in every):
+            yield f"{counted(lost, 'row')} errored, {len(every) - lost:,} of {len(every):,} scored"
+        else:
+            yield "too many samples errored"
     yield from (cause for rule, cause in _CAUSES.items() if rule in broken)
 
 
@@ -125,14 +126,13 @@ def reasons(summary: Summary) -> list[Reason]:
     return list(found.values())
 
 
-def caveats(plan: Plan) -> list[str]:
+def remedies(summary: Summary) -> list[str]:
+    return list(dict.fromkeys(reason.rule.remedy for reason in reasons(summary) if reason.rule.remedy))
+
+
+def _caveats(plan: Plan) -> list[str]:
     """How this run differs from a whole, ordinary one."""
     said = []
-    if plan.shard:
-        said.append(
-            f"This is shard {plan.shard.index} of {plan.shard.count}: it has only its own rows. "
-            "The verdict that counts is that of all shards, merged."
-        )
     if any(suite.filtered for suite in plan.suites):
         said.append("The rows were filtered or replaced, so this run does not speak for the whole dataset.")
     if plan.scores_only:
@@ -148,7 +148,7 @@ def warnings(summary: Summary, plan: Plan) -> list[Remark]:
     return (
         [Remark(text, []) for text in stopped + summary.warnings]
         + said
-        + [Remark(text, []) for text in caveats(plan)]
+        + [Remark(text, []) for text in _caveats(plan)]
     )
 
 
@@ -169,18 +169,6 @@ def about(summary: Summary, suites: list[SuiteSummary], quote: Callable[[str], s
         return ""
     more = f" and {len(suites) - _SUITES_NAMED:,} more" if len(suites) > _SUITES_NAMED else ""
     return f"{', '.join(quote(suite_label(suite)) for suite in suites[:_SUITES_NAMED])}{more}: "
-
-
-def pastes(summary: Summary, plan: Plan) -> list[Paste]:
-    """The YAML that would settle each failed rule."""
-    specs = {suite.key: suite.spec for suite in plan.suites}
-    found = (
-        Paste(_INVITATIONS.get(rule.rule, "If this is intended, add to"), specs[suite.key], rule.paste)
-        for suite in summary.suites
-        for rule in suite.rules
-        if rule.paste and rule.verdict != "pass"
-    )
-    return list(dict.fromkeys(found))
 
 
 def suite_label(suite: SuiteSummary | SuitePlan) -> str:
@@ -248,8 +236,10 @@ def comparison_counts(*suites: SuiteSummary) -> str:
 
 
 def sensitivity(suite: SuiteSummary) -> str | None:
-    if not suite.detectable_drop:
+    if not suite.detectable_drop or suite.verdict == "error":
         return None
+    if suite.detectable_drop >= 1:
+        return "too few rows to see a drop in the suite as a whole"
     return f"can see a drop of about {figures.points(max(round(suite.detectable_drop, 2), 0.001))}"
 
 

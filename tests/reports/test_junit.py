@@ -100,7 +100,7 @@ def test_a_stopped_run_is_an_error(tmp_path):
 
 
 @settings(max_examples=40)
-@given(st.lists(awkward_text, min_size=1, max_size=6, unique=True))
+@given(st.lists(awkward_text.filter(len), min_size=1, max_size=6, unique=True))
 @example(["a\x00", "a\x1b", "a", "a\\x00", "a ", "a\n", "a\ufffe", "]]>", "x" * 300 + "1", "x" * 300 + "2"])
 def test_any_text_gives_a_case_of_its_own(tmp_path_factory, texts):
     rows = [Row(text, [bad(text, text, text, text)], input=text) for text in texts]

@@ -22,6 +22,7 @@ def render_comment(
     summary, rows = run.summary, RowSections(run, source_url)
     icon = "🧪" if summary.dry_run else overview.ICONS[summary.verdict]
     lead, reasons = overview.lead(summary), overview.reasons(summary)
+    remedies = overview.remedies(summary)
     warnings, suites = overview.warnings(run), overview.suites(summary)
     footer = overview.footer(run, report_url)
     # Without a verdict, the errors are the story; with one, they are a footnote.
@@ -30,9 +31,13 @@ def render_comment(
     shown.insert(0 if summary.verdict == "error" else len(shown), errors)
     rest: list[Section[Any]] = [*rows.others(), overview.notes(summary), overview.costs(summary)]
     return fit(
-        f"## {icon} {wording.headline(summary)}",
-        [[reasons, lead, warnings], [footer, suites, *(s for s in shown if not s.fold)], shown + rest],
-        [lead, reasons, warnings, suites, *shown, *rest, footer],
+        f"## {icon} {wording.headline(summary, run.plan.shard)}",
+        [
+            [reasons, lead, warnings, remedies],
+            [footer, suites, *(s for s in shown if not s.fold)],
+            shown + rest,
+        ],
+        [lead, warnings, reasons, remedies, suites, *shown, *rest, footer],
         limit,
     )
 

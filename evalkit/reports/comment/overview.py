@@ -5,13 +5,13 @@ from urllib.parse import quote
 from evalkit.reports import figures, wording
 from evalkit.reports.comment.fitting import Section
 from evalkit.reports.comment.markdown import block, code, prose, table_head, table_row
+from evalkit.reports.pastes import Paste, find_pastes
 from evalkit.runs.run import Run
 from evalkit.runs.summary import EXIT_CODES, SuiteSummary, Summary, Verdict
 from evalkit.text import counted, preview
 
 ICONS: dict[Verdict, str] = {"pass": "✅", "fail": "❌", "error": "⚠️", "skipped": "⏭️"}
 SENTENCE_LENGTH = 1000
-MAX_PASTE_LINES = 60
 
 
 def sentence(text: str) -> str:
@@ -23,33 +23,41 @@ def link(label: str, url: str) -> str:
 
 
 def lead(summary: Summary) -> Section[str]:
-    """The change, against the named baseline."""
+    """The change, against the named baseline. Figures from part of a suite are no news to lead with."""
     baseline = wording.baseline_label(summary, "`")
-    measures = figures.measures(summary.suites[0]) if len(summary.suites) == 1 else []
-    moves = ", ".join(f"{measure.name} **{measure.values}**" for measure in measures)
+    single = len(summary.suites) == 1 and summary.verdict != "error"
+    measures = figures.measures(summary.suites[0]) if single else []
+    moves = ", ".join(f"{measure.name} **{measure.values}**" for measure in measures if measure.before)
     if summary.dry_run:
-        text = wording.dry_run(summary)
+        said = [wording.dry_run(summary)]
     elif not baseline:
-        text = f"{moves.capitalize()}, with no baseline." if moves else ""
-    elif any(measure.before for measure in measures):
-        text = f"{moves.capitalize()} against {prose(baseline)}."
+        said = []
+    elif moves:
+        said = [f"{moves.capitalize()} against {prose(baseline)}."]
     else:
-        text = f"The baseline is {prose(baseline)}."
-    return Section("note", [text] if text else [], str)
+        said = [f"The baseline is {prose(baseline)}."]
+    return Section("note", said, str)
 
 
 def reasons(summary: Summary) -> Section[wording.Reason]:
-    def write(reason: wording.Reason) -> str:
-        rule = reason.rule
-        remedy = f"<br>**What to do:** {sentence(rule.remedy)}" if rule.remedy else ""
-        return f"**Why:** {_about(summary, reason.suites)}{sentence(rule.message)}{remedy}\n\n"
+    found = wording.reasons(summary)
+    listed = len(found) > 1 and len(summary.suites) > 1
 
-    return Section("failed rule", wording.reasons(summary), write, most=8)
+    def write(reason: wording.Reason) -> str:
+        return ("\n- " if listed else " ") + _about(summary, reason.suites) + sentence(reason.rule.message)
+
+    return Section("failed rule", found, write, "**Why:**", most=8)
+
+
+def remedies(summary: Summary) -> Section[str]:
+    return Section(
+        "note", wording.remedies(summary), lambda text: f" {sentence(text)}", "**What to do:**", most=5
+    )
 
 
 def warnings(run: Run) -> Section[wording.Remark]:
     def write(remark: wording.Remark) -> str:
-        return f"> {_about(run.summary, remark.suites)}{sentence(remark.text)}\n\n"
+        return f"> {ICONS['error']} {_about(run.summary, remark.suites)}{sentence(remark.text)}\n\n"
 
     return Section("warning", wording.warnings(run.summary, run.plan), write, most=10)
 
@@ -73,6 +81,8 @@ def suites(summary: Summary) -> Section[SuiteSummary]:
         rank[suite.name] = min(rank.get(suite.name, 0), -list(EXIT_CODES).index(suite.verdict))
     place = {name: index for index, name in enumerate(rank)}
     ordered = sorted(summary.suites, key=lambda suite: (rank[suite.name], place[suite.name]))
+    if len(ordered) == 1 and not ordered[0].rows:
+        ordered = []  # the headline has said it all
     if summary.dry_run:
         return Section(
             "suite", ordered, _dry_suite, table_head("Suite", "Agent calls", "Judge calls"), most=40
@@ -102,22 +112,18 @@ def _suite(suite: SuiteSummary) -> str:
 
 def _measure(measure: figures.Measure) -> str:
     before = f"{measure.before}&nbsp;→&nbsp;" if measure.before else ""
-    return f"{before}**{measure.after}**{_small(measure.remarks)}"
+    return f"{before}**{measure.after}**{_small([line.replace(' ', '&nbsp;') for line in measure.remarks])}"
 
 
 def _small(lines: list[str]) -> str:
     return "".join(f"<br><sub>{line}</sub>" for line in lines)
 
 
-def pastes(run: Run) -> Section[wording.Paste]:
-    def write(paste: wording.Paste) -> str:
-        lines = paste.yaml.splitlines()
-        shown = block("\n".join(preview(line, SENTENCE_LENGTH) for line in lines[:MAX_PASTE_LINES]), "yaml")
-        more = len(lines) - MAX_PASTE_LINES
-        rest = f"`summary.json` has the other {counted(more, 'line')}.\n\n" if more > 0 else ""
-        return f"{paste.invitation} {code(preview(paste.spec))}:\n\n{shown}\n\n{rest}"
+def pastes(run: Run) -> Section[Paste]:
+    def write(paste: Paste) -> str:
+        return f"{paste.invitation} {code(paste.spec)}:\n\n{block(paste.yaml, 'yaml')}\n\n"
 
-    return Section("snippet", wording.pastes(run.summary, run.plan), write, most=5)
+    return Section("snippet", find_pastes(run), write, most=5)
 
 
 def costs(summary: Summary) -> Section[SuiteSummary]:

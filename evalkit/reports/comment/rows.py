@@ -16,12 +16,19 @@ from evalkit.reports.comment.markdown import (
     table_row,
 )
 from evalkit.reports.comment.overview import link
-from evalkit.reports.groups import Cause, Entry, Group, error_causes, group_rows, variant_differences
+from evalkit.reports.groups import (
+    Cause,
+    Entry,
+    Group,
+    error_causes,
+    group_rows,
+    rows_in_full,
+    variant_differences,
+)
 from evalkit.runs.run import Run
 from evalkit.runs.summary import RowSummary, SuiteSummary
 from evalkit.text import counted, preview
 
-ROWS_UNFOLDED = 5
 TEXT_LENGTH = 500
 ID_LENGTH = 120
 MAX_VARIANT_COLUMNS = 8
@@ -68,8 +75,9 @@ class RowSections:
         return Section("error", causes, write, "### Errors\n\n", most=10)
 
     def _in_full(self, group: Group) -> list[Section[Entry]]:
-        noun = "failed row" if group.kind == "blocking" else f"{group.kind} row"
-        first, rest = group.entries[:ROWS_UNFOLDED], group.entries[ROWS_UNFOLDED:]
+        noun = {"blocking": "failed row", "weakest": "weak row"}.get(group.kind, f"{group.kind} row")
+        unfolded = rows_in_full(self.run.summary)
+        first, rest = group.entries[:unfolded], group.entries[unfolded:]
         return [
             Section(noun, first, self._card, f"### {wording.GROUPS[group.kind]}\n\n"),
             Section(noun, rest, self._card, fold=counted(len(rest), f"more {noun}"), most=100),
@@ -86,7 +94,9 @@ class RowSections:
             for label, text, kind in facts
         ]
         title = f"**{self._name(entry)}** · {self._tally(entry.row)} · {self._location(entry)}\n\n"
-        return title + (table_head(*lines[0]) + "".join(map(table_row, lines[1:])) + "\n" if lines else "")
+        if len(lines) < 2:  # a table would be all heading
+            return title + "".join(f"> {label}: {text}\n\n" for label, text in lines)
+        return title + table_head(*lines[0]) + "".join(map(table_row, lines[1:])) + "\n"
 
     def _listed(self, group: Group) -> Section[Entry]:
         def write(entry: Entry) -> str:
