@@ -78,10 +78,10 @@ class _Loader:
         try:
             yield
         except EvalkitError as error:
-            self.active = False
             if isinstance(error, MissingSecret) and self._options.without_secrets != "refuse":
-                self._missing_secret = str(error)
+                self._missing_secret = self._missing_secret or str(error)  # the rest is still checked
             else:
+                self.active = False
                 problems += error.problems if isinstance(error, Problems) else [str(error)]
 
     async def launch(self) -> None:
@@ -97,6 +97,9 @@ class _Loader:
         suite, options = self._suite, self._options
         source, yielded = suite.spec.dataset, None
         if isinstance(source, DatasetSpec) and source.python and not options.dataset:
+            if self._missing_secret:  # the function may be what needs it
+                self.active = False
+                return
             take = None if suite.spec.agent.recorded else source.take  # there, a row spans several lines
             yielded = await yielded_rows(suite, self._host, source.python, take)
         dataset = load_dataset(suite, options.root, override=options.dataset, yielded=yielded)
@@ -108,23 +111,19 @@ class _Loader:
             self._jobs.append(Job(self._services, variant, dataset, rows, assertions, self._agent))
 
     async def start(self) -> None:
+        if self._missing_secret:
+            return
+        checks = [check for job in self._jobs for check in job.awaited_checks]
+        for entry in dict.fromkeys(entry for check in checks for entry in check.python_entries()):
+            await self._scorers.load(entry)
+        await self._agent.start(self._jobs[0].rows)
         for job in self._jobs:
             for model in job.grading_models:
-                if not model.model:
-                    raise EvalkitError(
-                        f"{self._suite.where('judge')}: a row has a simulated `user`, whom the judge's model"
-                        " plays. Set judge.model or EVALKIT_JUDGE_MODEL."
-                    )
                 self._services.models.require(model, self._suite.where("judge"))
-            for check in job.awaited_checks:
-                for entry in check.python_entries():
-                    await self._scorers.load(entry)
-        await self._agent.start(self._jobs[0].rows)
 
     def jobs(self) -> list[Job]:
         if not self._missing_secret:
             return self._jobs
-        empty = Dataset(self._suite.path, self._suite.shown_path, [])
-        return [
-            Job(self._services, v, empty, [], {}, missing_secret=self._missing_secret) for v in self._variants
-        ]
+        unread = Dataset(self._suite.path, self._suite.shown_path, [])
+        jobs = self._jobs or [Job(self._services, variant, unread, [], {}) for variant in self._variants]
+        return [replace(job, missing_secret=self._missing_secret) for job in jobs]

@@ -43,11 +43,6 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         if not (folder / PLAN).is_file():
             raise EvalkitError(f"{folder} is not an evalkit run: it has no {PLAN}.")
-        version = read_json(folder / PLAN, _Version).format
-        if version > FORMAT:
-            raise EvalkitError(
-                f"{folder} has format {version}, and this evalkit reads up to {FORMAT}. Upgrade evalkit."
-            )
         return cls(folder, read_json(folder / PLAN, Plan))
 
     @cached_property
@@ -159,7 +154,12 @@ def add_judge_spend(total: Spend, spend: Spend) -> None:
 
 def read_json(path: Path, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        data = path.read_bytes()
+        if (version := msgspec.json.decode(data, type=_Version).format) > FORMAT:
+            raise EvalkitError(
+                f"{path} has format {version}, and this evalkit reads up to {FORMAT}. Upgrade evalkit."
+            )
+        return msgspec.json.decode(data, type=kind)
     except OSError as error:
         raise _damaged(path, error.strerror) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

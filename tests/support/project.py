@@ -102,3 +102,11 @@ class Project:
         finished = self.evalkit("run", "--out", folder, *args, **options)
         finished.folder = folder
         return finished
+
+
+def numbered_rows(count, **fields):
+    return [{"id": f"r{n}", "input": f"question {n}", **fields} for n in range(count)]
+
+
+def all_bytes(folder):
+    return b"".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
