@@ -7,7 +7,7 @@ from evalkit.gate.groups import Group
 from evalkit.gate.permutation import ROUNDING
 from evalkit.gate.rules.wording import names, share
 from evalkit.runs.records import Plan
-from evalkit.runs.summary import Rule
+from evalkit.runs.summary import Rule, Verdict
 from evalkit.text import counted
 
 _MEND_ERRORS = "Mend the cause of the errors and run it again."
@@ -49,9 +49,11 @@ def evidence_rules(analysis: Analysis) -> Iterator[Rule]:
         everything += (results.size - results.errored) * rows
     if not taken:
         return
-    if crashed and crashed == everything and not analysis.partial:
+    always_crashed = 0 < crashed == everything
+    if always_crashed:
         message = f"The agent crashed on every sample ({crashed:,} of {crashed:,})."
-        yield Rule("agent_runs", "error", message, "Mend the agent and run it again.")
+        verdict: Verdict = "skipped" if analysis.partial else "error"  # it may run in the other shards
+        yield Rule("agent_runs", verdict, message, "Mend the agent and run it again.")
     limit = analysis.policy.max_error_rate
     # A shard has too many errors only when they are too many for the whole suite.
     whole = taken * analysis.plan.total_rows / len(analysis.suite.rows) if analysis.partial else taken
@@ -63,7 +65,7 @@ def evidence_rules(analysis: Analysis) -> Iterator[Rule]:
     elif unscored:
         message = f"{counted(len(unscored), 'row')} had no scored sample ({names(unscored)}): {progress}."
         yield Rule("max_error_rate", "error", message, _MEND_ERRORS)
-    else:
+    elif not always_crashed:
         yield Rule("max_error_rate", "pass", f"{progress}.")
 
 
