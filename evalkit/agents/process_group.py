@@ -30,7 +30,7 @@ class Lifeline:
         """Kills the group. Call it once."""
         if self._group is not None:
             # A browser or `timeout` moves to a group of its own, but can be found while its parent lives.
-            for stray in list(_descendants(self._group)):
+            for stray in list(descendants(self._group)):
                 with suppress(ProcessLookupError, PermissionError):
                     os.kill(stray, signal.SIGKILL)
             with suppress(ProcessLookupError, PermissionError):
@@ -39,12 +39,12 @@ class Lifeline:
         os.close(self._held)
 
 
-def _descendants(process: int) -> Iterator[int]:
+def descendants(process: int) -> Iterator[int]:
     with suppress(OSError):
         for thread in Path(f"/proc/{process}/task").iterdir():
             for child in map(int, (thread / "children").read_text().split()):
                 yield child
-                yield from _descendants(child)
+                yield from descendants(child)
 
 
 def describe_exit(status: int) -> str:

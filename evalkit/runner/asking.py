@@ -4,6 +4,7 @@ import os
 from functools import partial
 
 from evalkit.agents.base import Request
+from evalkit.agents.history import without_history
 from evalkit.errors import AgentRefused, Bystander, ProviderUnavailable, StopRun
 from evalkit.limits import MAX_ROWS_REFUSED, MAX_ROWS_UNAVAILABLE
 from evalkit.response import Response
@@ -66,9 +67,10 @@ class Asker:
         while True:
             spend.agent_calls += self._is_live
             try:
-                return await self._job.agent.call(request)
+                response = await self._job.agent.call(request)
             except Bystander:
                 continue
+            return without_history(response, request) if self._is_live and response.messages else response
 
     def _key_remedy(self) -> str:
         spec = self._job.suite.spec

@@ -42,6 +42,8 @@ async def _compare(baseline: Run, current: Run, out: Path, root: Path | None) ->
     for suite, original in zip(suites, current.plan.suites, strict=True):
         # How many samples were planned, and whether any were, was settled when it ran.
         suite.as_baseline, suite.skipped = original.as_baseline, original.skipped
+        if original.baseline_policy:  # its re-runs were measured out for that share
+            suite.budget_share = original.budget_share
 
     async def attach_all(writer: RunWriter, stack: AsyncExitStack) -> None:
         for key, sources in pairs.items():

@@ -18,7 +18,7 @@ def check_at_once(assertions: tuple[Assertion, ...], case: Case) -> Results:
         result = None
         if isinstance(assertion, Check):
             try:
-                result = _result(assertion, assertion.check(case), case)
+                result = _result(assertion, assertion.check(case))
             except Exception as error:
                 result = _undecided(assertion, error)
         results.append(result)
@@ -30,9 +30,7 @@ async def check_the_rest(assertions: tuple[Assertion, ...], results: Results, ca
 
     async def decide(position: int, check: AwaitedCheck) -> None:
         try:
-            results[position] = _result(check, await check.check(case), case)
-        except EvalkitError:
-            raise
+            results[position] = _result(check, await check.check(case))
         except Exception as error:
             results[position] = _undecided(check, error)
 
@@ -83,7 +81,7 @@ def _plain_pass(name: str) -> Result:
     return Result(name, "passed", 1.0)
 
 
-def _result(assertion: Assertion, finding: Finding, case: Case) -> Result:
+def _result(assertion: Assertion, finding: Finding) -> Result:
     name = assertion.name or assertion.key
     if finding is PASSED and not assertion.negate:
         return _plain_pass(name)
@@ -91,7 +89,7 @@ def _result(assertion: Assertion, finding: Finding, case: Case) -> Result:
     value = float(passed) if finding.score is None else finding.score
     if assertion.negate:
         passed, value = not passed, 1 - value
-        message = f'Expected the opposite of {assertion.describe()}; found "{preview(case.response.text)}".'
+        message = f"Expected the opposite, but the answer {assertion.describe()}."
     if passed:
         return Result(name, "passed", value, "", finding.reasoning)
     return Result(name, "failed", value, preview(message, MAX_MESSAGE), finding.reasoning)
@@ -99,5 +97,7 @@ def _result(assertion: Assertion, finding: Finding, case: Case) -> Result:
 
 def _undecided(assertion: Assertion, error: Exception) -> Result:
     """An exception that no check foresaw costs one result, never the run, and is never a pass."""
+    if isinstance(error, EvalkitError):
+        raise error
     cause = str(error) if isinstance(error, Undecided) else f"{type(error).__name__}: {error}"
     return Result(assertion.name or assertion.key, "errored", message=preview(cause, MAX_MESSAGE))

@@ -48,9 +48,6 @@ def _joined_plan(plans: list[Plan]) -> Plan:
         for suite in plan.suites:
             parts[suite.key].append((plan, suite))
     suites = [_joined_suite(suite_parts) for suite_parts in parts.values()]
-    compared = [suite for suite in suites if suite.baseline_policy and not (suite.skipped or suite.error)]
-    for suite in compared:
-        suite.budget_share = min(suite.budget_share, 1 / len(compared))
     info = plans[0].info
     if len(plans) > 1:
         info = replace(info, id=f"{info.id[:15]}-{digest([plan.info.id for plan in plans])[:6]}")

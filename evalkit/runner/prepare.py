@@ -17,6 +17,7 @@ from evalkit.errors import EvalkitError, MissingSecret, Problems
 from evalkit.llm.cache import Cache
 from evalkit.llm.models import Models
 from evalkit.llm.prices import Prices
+from evalkit.llm.providers import agent_model
 from evalkit.runner.job import Job
 from evalkit.runner.options import RunOptions
 from evalkit.runner.selection import check_variants, nothing_selected, selected_rows, selected_variants
@@ -118,6 +119,9 @@ class _Loader:
             await self._scorers.load(entry)
         await self._agent.start(self._jobs[0].rows)
         for job in self._jobs:
+            if self._suite.spec.agent.model:
+                model = agent_model(self._suite.spec.agent, job.variant)
+                self._services.models.require(model, self._suite.where("agent", "model"))
             for model in job.grading_models:
                 self._services.models.require(model, self._suite.where("judge"))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .calls import BEAT_SECONDS, Calls
@@ -14,6 +15,8 @@ class Tasks:
         self._calls = calls
         self._loop = asyncio.new_event_loop()
         self._tasks: set[asyncio.Task[None]] = set()
+        # The default of a few threads would queue an agent's `to_thread` calls, and time them as its own.
+        self._loop.set_default_executor(ThreadPoolExecutor(1024))
         asyncio.set_event_loop(self._loop)
 
     def serve(self) -> None:
