@@ -1,6 +1,7 @@
 """An agent behind an HTTP endpoint."""
 
 import asyncio
+import os
 import time
 from urllib.request import getproxies, proxy_bypass
 
@@ -64,10 +65,14 @@ class HttpAgent(Agent):
                 f"No secure connection to {self._spec.url}: {error.os_error}. "
                 "Check the URL's scheme, or point SSL_CERT_FILE at the server's authority."
             ) from None
+        except ValueError as error:  # such as a password in the URL beside an Authorization header
+            raise StopRun(
+                f"Cannot send to {self._spec.url}. Check the URL, the headers and the proxy: {error}"
+            ) from None
         except aiohttp.ClientError as error:
-            # Not str(error), which may hold the URL, re-encoded so that a key in it is not masked.
-            cause = getattr(error, "strerror", None) or type(error).__name__
-            raise ProviderUnavailable(f"The connection to {self._spec.url} failed: {cause}.") from None
+            raise ProviderUnavailable(
+                f"The connection to {self._spec.url} failed: {_cause(error)}."
+            ) from None
         except TimeoutError:
             raise AgentFailed(f"The request timed out after {timeout:g} s.") from None
         seconds = time.perf_counter() - started
@@ -122,6 +127,13 @@ async def _read(reply: aiohttp.ClientResponse) -> bytearray:
         if len(content) > MAX_REPLY_BYTES:
             raise AgentFailed(TOO_LARGE)
     return content
+
+
+def _cause(error: aiohttp.ClientError) -> str:
+    """Not str(error), which may hold the URL, re-encoded so that a key in it is not masked."""
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno) if error.errno > 0 else str(error.strerror)  # else DNS's
+    return type(error).__name__
 
 
 def _redirect(reply: aiohttp.ClientResponse, url: URL) -> URL | None:

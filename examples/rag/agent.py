@@ -43,4 +43,4 @@ def _overlap(question, text):
 
 
 def _stems(text):
-    return {word.rstrip("s")[:5] for word in re.findall(r"[a-z]+", re.sub(STOP_WORDS, "", text.lower()))}
+    return {word.rstrip("s")[:5] for word in re.findall(r"[a-z]{2,}", re.sub(STOP_WORDS, "", text.lower()))}

@@ -90,8 +90,10 @@ def _pydantic_ai(result: Any) -> dict[str, Any]:
 
 def _add_part(transcript: Transcript, part: Any) -> None:
     kind = part.part_kind
-    if field(part, "tool_kind") == "output" or word(part, "tool_name").startswith("final_result"):
-        return  # structured output, which travels as a tool call
+    # Structured output travels as a tool call, which older versions mark only by its name.
+    by_name = "output" if word(part, "tool_name").startswith("final_result") else None
+    if getattr(part, "tool_kind", by_name) == "output":
+        return
     if kind in ("tool-call", "builtin-tool-call"):
         transcript.call({"name": part.tool_name, "args": part.args, "id": part.tool_call_id})
     elif kind == "builtin-tool-return":

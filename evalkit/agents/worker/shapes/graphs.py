@@ -14,6 +14,8 @@ _OUTPUT_RECEIPT = "Returning structured response: "
 
 
 def as_function(entry: Any) -> Callable[..., Any]:
+    import asyncio
+
     keys = _state_keys(entry)
 
     async def invoke(question: Any, messages: list[Any]) -> Any:
@@ -22,7 +24,11 @@ def as_function(entry: Any) -> Callable[..., Any]:
         config = {"configurable": {"thread_id": thread}}
         if keys is None:
             return await entry.ainvoke(messages if hasattr(entry, "bind_tools") else question, config)
-        state = await entry.ainvoke(_first_state(keys, question, messages, thread), config)
+        state = _first_state(keys, question, messages, thread)
+        if await _can_await(entry.checkpointer, config):
+            state = await entry.ainvoke(state, config)
+        else:
+            state = await asyncio.to_thread(entry.invoke, state, config)
         if isinstance(state, dict) and is_list(state.get("messages")):
             # The history comes back too, and its answers and tool calls are not this sample's.
             new = [m for m in state["messages"] if not str(field(m, "id")).startswith(thread)]
@@ -30,6 +36,16 @@ def as_function(entry: Any) -> Callable[..., Any]:
         return state
 
     return invoke
+
+
+async def _can_await(checkpointer: Any, config: dict[str, Any]) -> bool:
+    """SqliteSaver and PostgresSaver serve only `invoke`."""
+    try:
+        if hasattr(checkpointer, "aget_tuple"):
+            await checkpointer.aget_tuple(config)
+    except NotImplementedError:
+        return False
+    return True
 
 
 def _state_keys(entry: Any) -> list[str] | None:

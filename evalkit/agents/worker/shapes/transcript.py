@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .calls import call_id, is_call, is_result, read_call
@@ -22,6 +22,7 @@ _ROLES = {
     "tool": "tool",
     "function": "tool",
 }
+_PARTS = ("content", "tool_calls", "function_call")
 _TEXT_BLOCKS = ("text", "output_text", "input_text", "refusal")
 
 
@@ -31,9 +32,11 @@ def role_of(item: Any) -> str | None:
 
 def is_message(item: Any) -> bool:
     """A list of records such as {"role": "user", "name": "Ann"} is structured output, not a transcript."""
-    if role_of(item):
-        return first(item, "content", "tool_calls", "function_call", "refusal") is not None
     kind = word(item, "type")
+    if word(item, "role") in _ROLES or kind in ("human", "ai"):
+        return any(name in item if isinstance(item, Mapping) else hasattr(item, name) for name in _PARTS)
+    if kind in _ROLES:
+        return field(item, "additional_kwargs") is not None  # LangChain's
     return (is_call(kind) or is_result(kind)) and field(item, "call_id") is not None
 
 
