@@ -93,6 +93,7 @@ def test_older_function_calls_and_custom_tools():
 def test_a_transcript_without_calls_reports_none_and_text_reports_nothing():
     assert read_value([says("Hi")]) == Response(output="Hi", tool_calls=[], steps=1)
     assert read_value(says("Hi")) == Response(output="Hi", tool_calls=[])
+    assert read_value(says(None)).output == read_value([says(None)]).output == ""
     assert read_value("Hi") == read_value({"output": "Hi"}) == Response(output="Hi")
 
 

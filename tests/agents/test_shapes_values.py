@@ -103,6 +103,7 @@ def test_structured_output_becomes_json(value, output):
     [
         [{"role": "user", "name": "Ann"}],
         [{"role": "admin", "content": "all"}],
+        [{"type": "system", "content": "The disk is full"}],
         [{"type": "phone_call", "minutes": 3}],
         {"role": ["user"], "type": {}},
         {"messages": 3},
@@ -156,8 +157,8 @@ def test_any_other_json_value_is_the_output_unchanged(value):
     assert (response.tool_calls, response.usage, response.steps) == (None, None, None)
 
 
-SHAPE_KEYS = """output messages role content type tool_calls function name arguments usage input_tokens choices
-message object model call_id id text steps context annotations status __interrupt__ failovers"""
+SHAPE_KEYS = """output messages role content type tool_calls function name arguments usage input_tokens
+choices message object model call_id id text steps context annotations status __interrupt__ failovers"""
 SHAPE_WORDS = "assistant user tool message response text tool_use tool_result function_call web_search_call"
 NEAR_SHAPES = json_values(st.sampled_from(SHAPE_KEYS.split()), st.sampled_from(SHAPE_WORDS.split()))
 NEAR_MESSAGES = st.builds(
