@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.errors import EvalkitError
+from evalkit.limits import MIB
 from evalkit.masking import mask
 from evalkit.runs.run import Run
 from evalkit.text import preview
@@ -61,10 +62,11 @@ def _upload(run: Run) -> None:
     with TemporaryDirectory(prefix="evalkit-") as scratch:
         archive = Path(scratch, "run.zip")
         pack(run, archive, scores_only=not _sends_samples())
+        timeout = 20 + 3 * archive.stat().st_size / MIB  # the server checks all of it before it answers
         for pause in (*_PAUSES, None):
             try:
                 with archive.open("rb") as body:
-                    _request("POST", "/api/runs", timeout=120, content=body)
+                    _request("POST", "/api/runs", timeout=timeout, content=body)
                 return
             except _Unreachable:
                 if pause is None:

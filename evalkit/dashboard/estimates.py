@@ -1,5 +1,6 @@
 """The figures that the charts draw, each with a 95% interval."""
 
+from collections.abc import Iterable
 from math import ceil, floor, fsum, sqrt
 from statistics import fmean, median
 
@@ -17,15 +18,20 @@ def estimates(summary: SuiteSummary, suite: SuiteEvidence) -> list[Estimate]:
     return [
         _share(summary.pass_rate, summary.pass_rate_margin),
         _share(summary.score, summary.score_margin),
-        mean_of([outcome.usd for outcome in planned if outcome.usd is not None]),
-        median_of([outcome.seconds for outcome in planned if outcome.seconds is not None]),
+        mean_of(_credible(outcome.usd for outcome in planned)),
+        median_of(_credible(outcome.seconds for outcome in planned)),
     ]
+
+
+def _credible(values: Iterable[float | None]) -> list[float]:
+    """An agent reports its own cost, and one absurd figure must not break the charts."""
+    return [value for value in values if value is not None and 0 <= value < 1e9]
 
 
 def _share(value: float | None, margin: float | None) -> Estimate:
     if value is None or margin is None:
         return value, None, None
-    return value, max(0, value - margin), min(1, value + margin)
+    return value, max(0, value - abs(margin)), min(1, value + abs(margin))
 
 
 def mean_of(values: list[float]) -> Estimate:

@@ -11,8 +11,9 @@ from starlette.responses import FileResponse, Response
 from evalkit.dashboard import history, row_history
 from evalkit.dashboard.database import Record
 from evalkit.dashboard.local import LocalRuns
-from evalkit.dashboard.store import Store
+from evalkit.dashboard.store import Store, naming
 from evalkit.dashboard.wire import answer, query_of
+from evalkit.runs.run import Run
 
 Small = Annotated[int, Meta(ge=0, le=1_000_000)]
 
@@ -75,12 +76,15 @@ class Reading:
     def report(self, request: Request) -> Response:
         """A run, or with `baseline` a comparison. With `row`, only that row, whole."""
         query = query_of(request, _Query)
-        key, folder = self._find(request.path_params["name"])
+        name = request.path_params["name"]
+        key, folder = self._find(name)
         views = self._store.views
         if query.baseline:
-            view, folder = views.of_comparison(self._find(query.baseline), (key, folder))
+            baseline = self._find(query.baseline)
+            with naming({folder: f"Run {name}", baseline[1]: f"Run {query.baseline}"}):
+                view, folder = views.of_comparison(baseline, (key, folder))
         else:
-            view = views.of_run(key, folder)
+            view = views.of_run(key, Run.open(folder))
         if query.row is not None:
             return Response(views.whole_row(view, folder, query.suite, query.row), media_type="text/plain")
         return FileResponse(view, media_type="text/plain", headers={"Content-Encoding": "gzip"})

@@ -14,6 +14,11 @@ from evalkit.text import counted
 
 # Other events run on the default branch, yet may be handling a fork's code or files.
 _OWN_EVENTS = ("push", "pull_request", "merge_group", "schedule", "workflow_dispatch")
+_GONE = (404, 410)  # deleted or expired since it was listed
+
+
+class _Untrusted(EvalkitError):
+    pass
 
 
 @dataclass
@@ -47,32 +52,34 @@ class Repository:
         return ref
 
     def import_artifacts(self, store: Store, limit: int) -> Imported:
-        """The newest `limit` that no earlier import has dealt with."""
-        seen = store.database.all("SELECT id FROM artifacts WHERE repository = ?", self.name)
-        known = {artifact["id"] for artifact in seen}
-        fresh = {
+        """Up to `limit`: the newest that no import has met, then those that failed before."""
+        met = store.database.all("SELECT id, settled FROM artifacts WHERE repository = ?", self.name)
+        settled = {artifact["id"]: artifact["settled"] for artifact in met}
+        wanted = {
             artifact.id: artifact
             for artifact in self._github.artifacts()
-            if is_whole_run(artifact.name) and not artifact.expired and artifact.id not in known
+            if is_whole_run(artifact.name) and not artifact.expired and not settled.get(artifact.id)
         }
-        outcome = Imported(left=max(0, len(fresh) - limit))
-        for key in sorted(fresh, reverse=True)[:limit]:
+        outcome = Imported(left=max(0, len(wanted.keys() - settled.keys()) - limit))
+        for key in sorted(wanted, key=lambda key: (key in settled, -key))[:limit]:
+            is_settled = True
             try:
-                outcome.stored += self._import(store, fresh[key])
+                outcome.stored += self._import(store, wanted[key])
             except EvalkitError as error:
-                if isinstance(error, GitHubError) and error.status != 410:  # 410: it has just expired
-                    raise EvalkitError(f"{error} {outcome.stored:,} were imported before that.") from None
+                if isinstance(error, GitHubError) and error.status not in _GONE:
+                    raise GitHubError(f"{error} {outcome.stored:,} were imported before that.") from None
                 outcome.skipped.append(f"Skipped artifact {key}: {error}")
+                is_settled = isinstance(error, _Untrusted)
             with store.database.transaction() as connection:
-                connection.execute("INSERT OR IGNORE INTO artifacts VALUES (?, ?)", (self.name, key))
+                connection.execute("REPLACE INTO artifacts VALUES (?, ?, ?)", (self.name, key, is_settled))
         return outcome
 
     def _import(self, store: Store, artifact: Artifact) -> bool:
         origin = artifact.workflow_run
         if origin is None or origin.id is None or artifact.from_fork:
-            raise EvalkitError("it is from a fork, whose runs could claim any branch and any score.")
+            raise _Untrusted("It is from a fork, whose runs could claim any branch and any score.")
         if (event := self._github.run(origin.id).event) not in _OWN_EVENTS:
-            raise EvalkitError(f"a {event} run may hold a fork's results.")
+            raise _Untrusted(f"A {event} run may hold a fork's results.")
         with store.scratch() as scratch:
             self._github.download_artifact(artifact, scratch / "run.zip")
             return store.receive(scratch / "run.zip", "artifact")[1]

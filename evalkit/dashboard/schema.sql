@@ -89,9 +89,10 @@ CREATE TABLE sessions (
     expires REAL NOT NULL
 );
 
--- Artifacts that an import has dealt with, stored or not.
+-- Artifacts that an import has met.
 CREATE TABLE artifacts (
     repository TEXT NOT NULL,
     id INTEGER NOT NULL,
+    settled INTEGER NOT NULL,               -- 0: it could not be stored, which may pass
     PRIMARY KEY (repository, id)
 );

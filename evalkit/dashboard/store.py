@@ -5,21 +5,26 @@ import secrets
 import shutil
 import threading
 import time
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evalkit.dashboard import indexing
 from evalkit.dashboard.database import Database, Record
-from evalkit.dashboard.views import Views, write_view
+from evalkit.dashboard.durability import move_durably
+from evalkit.dashboard.views import Views
 from evalkit.errors import EvalkitError
+from evalkit.limits import MIB
 from evalkit.runs.archive import unpack
 from evalkit.runs.run import BASELINE, PLAN, ROWS, SAMPLES, SUMMARY, Run
 
 # Reports are drawn from these. A received report.html or comment.md is never kept, so never served.
 _KEPT = (PLAN, ROWS, SAMPLES, BASELINE, SUMMARY)
+MAX_RUN_BYTES = 1024 * MIB
 _ABANDONED_SECONDS = 3600
+_QUICKLY_READ_BYTES = MIB
 _BY_NAME = "SELECT key, folder, source, final FROM runs WHERE name = ?"
 
 
@@ -49,18 +54,17 @@ class Store:
 
     def receive(self, archive: Path, source: str) -> tuple[str, bool]:
         """The run's name, and whether it was new. Once this returns, no crash can lose the run."""
-        with self._receiving, self.scratch() as scratch:
-            try:
-                run = unpack(archive, scratch / "run")
-                for path in run.folder.iterdir():
-                    if path.name not in _KEPT:
-                        path.unlink()
-                return indexing.name_of(run.plan), self._add(run, source)
-            except EvalkitError as error:
-                told = str(error).replace(f"{scratch / 'run'}{os.sep}", "")
-                for place in scratch / "run", archive:
-                    told = told.replace(str(place), "The zip")
-                raise EvalkitError(told) from None
+        with (
+            self._receiving,
+            self.scratch() as scratch,
+            naming({scratch / "run": "The zip", archive: "The zip"}),
+        ):
+            _check_size(archive)
+            run = unpack(archive, scratch / "run")
+            for path in run.folder.iterdir():
+                if path.name not in _KEPT:
+                    path.unlink()
+            return indexing.name_of(run.plan), self._add(run, source)
 
     def add_local(self, folder: Path) -> None:
         self._add(Run.open(folder), "local")
@@ -74,36 +78,25 @@ class Store:
         self._discard(stored)
 
     def _add(self, run: Run, source: str) -> bool:
-        name = indexing.name_of(run.plan)
-        modified = (run.folder / SUMMARY).stat().st_mtime_ns if (run.folder / SUMMARY).exists() else 0
+        name, is_local = indexing.name_of(run.plan), source == "local"
         indexing.check(run)
-        if not _gives_way(self.database.one(_BY_NAME, name), source):
-            return False
-        with self.scratch() as scratch:
-            write_view(run, scratch / "view")
-            with self.database.transaction() as connection:
-                stored = self.database.one(_BY_NAME, name)  # another process may have been quicker
-                if not _gives_way(stored, source):
-                    return False
-                connection.execute("DELETE FROM runs WHERE name = ?", (name,))
-                folder = run.folder if source == "local" else Path(self._received.name, secrets.token_hex(12))
-                try:
-                    key = indexing.insert(connection, run, source, str(folder), modified)
-                except OverflowError:
-                    raise EvalkitError(f"{SAMPLES} has a cost or time that is out of range.") from None
-                if source != "local":
-                    self._move_durably(run.folder, self.database.folder / folder)
-            _flush(scratch / "view")
-            (scratch / "view").replace(self.views.path(key))
+        modified = (run.folder / SUMMARY).stat().st_mtime_ns
+        place = run.folder if is_local else Path(self._received.name, secrets.token_hex(12))
+        with self.database.transaction(durable=not is_local) as connection:
+            stored = self.database.one(_BY_NAME, name)
+            if not _gives_way(stored, is_local):
+                return False
+            connection.execute("DELETE FROM runs WHERE name = ?", (name,))
+            key = indexing.insert(connection, run, source, str(place), modified)
+            if not is_local:
+                move_durably(run.folder, self.database.folder / place)
+                run.folder = self.database.folder / place
         if stored:
             self._discard(stored)
+        # While it is in memory: a large run takes longer to read again than a page should.
+        if (run.folder / SAMPLES).stat().st_size > _QUICKLY_READ_BYTES:
+            self.views.of_run(key, run)
         return True
-
-    def _move_durably(self, folder: Path, to: Path) -> None:
-        for path in *folder.iterdir(), folder:
-            _flush(path)
-        folder.rename(to)
-        _flush(self._received)
 
     def _discard(self, stored: Record) -> None:
         self.views.forget(stored["key"])
@@ -111,17 +104,31 @@ class Store:
             shutil.rmtree(self.database.folder / stored["folder"], ignore_errors=True)
 
 
-def _gives_way(stored: Record | None, source: str) -> bool:
+@contextmanager
+def naming(places: dict[Path, str]) -> Iterator[None]:
+    """Errors go to people elsewhere, to whom the server's paths mean nothing."""
+    try:
+        yield
+    except EvalkitError as error:
+        told = str(error)
+        for place in sorted(places, reverse=True):  # of two that start alike, the longer first
+            told = told.replace(f"{place}{os.sep}", f"{places[place]}: ").replace(str(place), places[place])
+        raise EvalkitError(told) from None
+
+
+def _check_size(archive: Path) -> None:
+    """Lower than the command line's limit: a small zip must not cost a shared server its memory."""
+    with suppress(zipfile.BadZipFile, ValueError, RuntimeError), zipfile.ZipFile(archive) as members:
+        if sum(member.file_size for member in members.infolist()) > MAX_RUN_BYTES:
+            raise EvalkitError(
+                f"The run unzips to more than {MAX_RUN_BYTES // MIB:,} MiB. "
+                "Send only its scores, with EVALKIT_REPORT_SAMPLES=false."
+            )
+
+
+def _gives_way(stored: Record | None, is_local: bool) -> bool:
     """A received run that reached a verdict is never overwritten. A local one may be deleted any day, so
     an upload of it cannot be acknowledged on its strength."""
     if stored is None:
         return True
-    return source != "local" and (stored["source"] == "local" or not stored["final"])
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    return not is_local and (stored["source"] == "local" or not stored["final"])

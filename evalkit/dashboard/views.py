@@ -1,24 +1,27 @@
 """The data behind the report's views, for a stored run or for two compared. All of it can be made again."""
 
 import gzip
+import io
 import shutil
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evalkit import __version__
+from evalkit.dashboard.durability import flush
 from evalkit.errors import EvalkitError
 from evalkit.limits import MIB
 from evalkit.reports.html.data import report_lines
 from evalkit.reports.html.samples import SampleReader
+from evalkit.runner.compare import compare
 from evalkit.runs.run import Run
 
 _COMPARISONS_KEPT = 8
 _ROW_BYTES = 64 * MIB
 
 
-def write_view(run: Run, path: Path) -> None:
-    with gzip.open(path, "wb", compresslevel=1) as packed:
+def _write_view(run: Run, path: Path) -> None:
+    with io.BufferedWriter(gzip.GzipFile(path, "wb", compresslevel=1), MIB) as packed:
         packed.writelines(report_lines(run))
 
 
@@ -34,28 +37,25 @@ class Views:
         self._lock = threading.Lock()
         self._opened: tuple[Path, Run] | None = None
 
-    def path(self, key: int) -> Path:
-        return self._folder / f"{key}.gz"
-
-    def of_run(self, key: int, folder: Path) -> Path:
-        if not self.path(key).exists():
+    def of_run(self, key: int, run: Run) -> Path:
+        path = self._folder / f"{key}.gz"
+        if not path.exists():
             with self._lock, TemporaryDirectory(dir=self._scratch) as scratch:
-                write_view(Run.open(folder), Path(scratch, "view"))
-                Path(scratch, "view").replace(self.path(key))
-        return self.path(key)
+                _write_view(run, draft := Path(scratch, "view"))
+                flush(draft)
+                draft.replace(path)
+        return path
 
     def of_comparison(self, baseline: tuple[int, Path], current: tuple[int, Path]) -> tuple[Path, Path]:
         """The view, and the folder of the run that the comparison is."""
-        from evalkit.runner.compare import compare
-
         place = self._comparisons / f"{baseline[0]}-{current[0]}"
         with self._lock:
             if not place.exists():
                 with TemporaryDirectory(dir=self._scratch) as scratch:
                     made = Path(scratch, "made")
                     made.mkdir()
-                    compare(Run.open(baseline[1]), Run.open(current[1]), made / "run")
-                    write_view(Run.open(made / "run"), made / "view.gz")
+                    run = compare(Run.open(baseline[1]), Run.open(current[1]), made / "run")
+                    _write_view(run, made / "view.gz")
                     self._drop_comparisons(_COMPARISONS_KEPT - 1)
                     made.rename(place)
         return place / "view.gz", place / "run"
@@ -73,7 +73,7 @@ class Views:
                 return reader.whole(found.rows[row], _ROW_BYTES) or reader.excerpt(found.rows[row])
 
     def forget(self, key: int) -> None:
-        self.path(key).unlink(missing_ok=True)
+        (self._folder / f"{key}.gz").unlink(missing_ok=True)
         with self._lock:
             for place in self._comparisons.iterdir():
                 if str(key) in place.name.split("-"):

@@ -105,7 +105,9 @@ def _entry(suite: int, summary: RowSummary, row: RowEvidence, width: int) -> tup
     usd = seconds = 0.0
     priced = timed = 0
     for outcome in row.current:
-        if outcome.status == "failed":
+        if outcome.crashed:
+            failing["(the agent crashed)"] = None
+        elif outcome.status == "failed":
             failing.update((name, None) for name, passed in outcome.checks if not passed)
         if outcome.usd is not None:
             usd += outcome.usd

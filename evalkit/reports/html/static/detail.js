@@ -45,10 +45,10 @@ function questionView(record) {
 function sampleView(sample, baseline, scoresOnly) {
   const { messages, tool_calls: calls, context } = sample.response ?? {};
   return [
-    sample.results?.length > 0 && part("Assertions", resultsView(sample.results)),
     scoresOnly
       ? sample.error && part("Error", answerView(sample))
       : part("Answer", baseline.length ? comparedAnswers(baseline, sample) : answerView(sample)),
+    sample.results?.length > 0 && part("Assertions", resultsView(sample.results)),
     calls && part("Tool calls", toolCallsView(calls)),
     messages?.length > 0 && part("Conversation", conversationView(messages)),
     context != null && part("Context", textBlock(context)),

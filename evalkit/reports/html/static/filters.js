@@ -30,7 +30,8 @@ export function filterBar(report, selection, choose) {
     return distinct.length >= fewest && dropdown(label, options, selection[key], (value) => choose({ [key]: value }));
   };
   const { rows, suites } = report;
-  const assertions = suites.flatMap((suite) => suite.assertions.map(({ name }) => name));
+  const checked = suites.flatMap((suite) => suite.assertions.map(({ name }) => name));
+  const assertions = checked.concat(rows.flatMap((row) => row.failing));
   return [
     searchBox(selection, choose),
     filter("suite", "Suite", "All suites", suites.map((suite) => suite.name), 2),

@@ -125,12 +125,26 @@ function rowCounts(suite) {
   return `${counted(suite.rows.size, "row")}${isCompared ? `: ${changes.join(", ")}` : ""}`;
 }
 
+/** What a closed suite shows. The figures line up, so that variants can be read against each other. */
+function brief(suite) {
+  const broken = suite.rules.filter((rule) => ["fail", "error"].includes(rule.verdict));
+  const cells = [
+    ["pass", percent(suite.pass_rate)],
+    ["score", decimal(suite.score)],
+    ["cost", dollars(suite.usd_per_sample)],
+    ["time", duration(suite.median_seconds)],
+  ];
+  return [
+    h("span.asked.closed", [...broken.map((rule) => rule.message), ...suite.warnings].join(" ")),
+    h("span.brief.closed", cells.map(([label, value]) => h("span", h("small.muted", label), " ", value))),
+  ];
+}
+
 export function suiteView(suite, open, showFailing) {
-  const brief = suite.pass_rate != null && h("span.brief", `${percent(suite.pass_rate)} pass`);
   return h(
     "details.card.suite",
     { open },
-    h("summary", h("h2", suite.label), pill(suite.verdict), h("span.muted", rowCounts(suite)), brief),
+    h("summary", h("h2", suite.label), pill(suite.verdict), h("span.muted.opened", rowCounts(suite)), brief(suite)),
     suite.warnings.map((warning) => notice("warn", warning)),
     suite.planned > 0 && figures(suite),
     h("ul.rules", { "aria-label": "Gate rules" }, suite.rules.map(ruleView)),

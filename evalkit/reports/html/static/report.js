@@ -14,11 +14,12 @@ export function showReport(container, text, host = {}) {
     rows.select({ suite: name, variant, assertion });
     rows.element.scrollIntoView();
   };
-  const needsReading = (suite) => report.suites.length === 1 || suite.verdict !== "pass" || suite.warnings.length > 0;
+  // One suite is open, so that the rows stay within reach: the first that explains the verdict.
+  const decisive = report.suites.find((suite) => suite.verdict === report.verdict);
   fill(
     container,
     verdictView(report),
-    report.suites.map((suite) => suiteView(suite, needsReading(suite), showFailing)),
+    report.suites.map((suite) => suiteView(suite, suite === decisive, showFailing)),
     report.rows.length > 0 && rows.element,
     h("footer", `Run ${report.run.id} · evalkit ${report.evalkit} · Keys: / search, ↑ ↓ move, Enter open, j k next and previous row`),
   );

@@ -25,7 +25,7 @@ export function resultsView(results) {
       icon(status),
       h(
         "div",
-        h("p", h("b", name), score != null && h("span.muted", ` score ${decimal(score)}`)),
+        h("p", h("b", name), (reasoning || score % 1 > 0) && score != null && h("span.muted", ` score ${decimal(score)}`)),
         status === "skipped" && h("p.muted", "Not asked, since a prerequisite failed."),
         message && h("p.said", message),
         reasoning && h("blockquote.said", reasoning),

@@ -53,7 +53,7 @@ export function listTable(report, rows, { selection, choose, open }) {
       { onclick: () => open(row), "data-blocks": Boolean(row.blocks) },
       h("td", pill(row.status)),
       nameCell(row, report.suites.length > 1 && row.suite.label),
-      h("td.optional.failing", row.failing.join(", ")),
+      h("td.optional.failing.asked", { title: row.failing.join(", ") }, row.failing.join(", ")),
       hasBaseline && baselineCell(row),
       h("td", tally(row)),
       h("td.number.optional", decimal(row.score)),
