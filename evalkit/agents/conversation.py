@@ -110,8 +110,9 @@ def _usage(usages: Sequence[Usage | None]) -> Usage | None:
 
 
 def _usage_by_model(responses: list[Response]) -> dict[str, Usage]:
-    parts: dict[str, list[Usage | None]] = {}
+    parts: dict[str, list[Usage]] = {}
     for response in responses:
-        for model, usage in (response.usage_by_model or {response.model or "": response.usage}).items():
+        by_model = response.usage_by_model or {response.model or "": response.usage or Usage()}
+        for model, usage in by_model.items():
             parts.setdefault(model, []).append(usage)
     return {model: _usage(usages) or Usage() for model, usages in parts.items()}

@@ -13,7 +13,7 @@ import msgspec
 from evalkit.limits import MIB
 from evalkit.llm.journal import UNREADABLE, Journal
 from evalkit.masking import mask
-from evalkit.runs.locate import HOME
+from evalkit.runs.locate import HOME, make_home
 
 # The local cache has two generations of this size: what was not used while one filled up is dropped.
 MAX_GENERATION_BYTES = 64 * MIB
@@ -56,6 +56,7 @@ class Cache:
         scores_only: bool,
     ) -> None:
         self._local = [root / HOME / name for name in ("cache.jsonl", "cache.old.jsonl")] if root else []
+        self._root = root
         self._inherited = list(inherited)
         self._run_file = run_file
         self._read = read
@@ -103,11 +104,12 @@ class Cache:
         """In the order of look-up. The baseline's come early, so an unchanged answer keeps its verdict."""
         own = [Journal(self._run_file, max_bytes=MAX_RUN_BYTES)] if self._run_file else []
         inherited = [Journal(path) for path in self._inherited if self._read]
-        if not self._local:
+        if not self._root:
             self._written = own
             return own + inherited
         newer, older = self._local
         with suppress(OSError):
+            make_home(self._root)
             if newer.stat().st_size > MAX_GENERATION_BYTES - MIB:
                 newer.replace(older)
         local = Journal(newer, max_bytes=MAX_GENERATION_BYTES, read=self._read)

@@ -1,10 +1,6 @@
 """Gathers the texts of many samples into few calls."""
 
 import asyncio
-import math
-import struct
-from base64 import b64decode, b64encode
-from operator import mul
 from typing import NamedTuple
 
 from evalkit.errors import Undecided
@@ -67,7 +63,7 @@ class Batcher:
                 raise Undecided(f"{model} gave {len(answer.vectors)} vectors for {len(batch)} texts.")
             for wanted, vector in zip(batch, answer.vectors, strict=True):
                 if not wanted.vector.done():
-                    wanted.vector.set_result(pack(vector))
+                    wanted.vector.set_result(vector)
         except Exception as error:
             if isinstance(error, Rejected) and (half := len(batch) // 2):
                 # Too many texts for this server, or one that is too long: it must not cost the others.
@@ -76,28 +72,3 @@ class Batcher:
             for wanted in batch:
                 if not wanted.vector.done():
                     wanted.vector.set_exception(error)
-
-
-def pack(vector: list[float]) -> str:
-    """At unit length, as 32-bit floats in base64; empty for a vector that has no direction."""
-    length = math.hypot(*vector)
-    if not 0 < length < math.inf:
-        return ""
-    return b64encode(struct.pack(f"<{len(vector)}f", *(part / length for part in vector))).decode()
-
-
-def unpack(packed: str | None) -> tuple[float, ...]:
-    """Empty unless `pack` made it."""
-    try:
-        raw = b64decode(packed or "", validate=True)
-        vector = struct.unpack(f"<{len(raw) // 4}f", raw)
-    except (ValueError, struct.error):
-        return ()
-    return vector if math.isclose(math.hypot(*vector), 1, rel_tol=1e-3) else ()
-
-
-def cosine(first: tuple[float, ...], second: tuple[float, ...]) -> float:
-    """Of two unit vectors, clamped to 0-1."""
-    if len(first) != len(second):
-        raise Undecided("The embeddings differ in length. If the model has changed, run with --no-cache.")
-    return round(min(max(sum(map(mul, first, second)), 0.0), 1.0), 6)

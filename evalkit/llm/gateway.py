@@ -16,11 +16,10 @@ import msgspec
 
 from evalkit.errors import StopRun
 from evalkit.limits import MAX_REPLY_BYTES
-from evalkit.llm.wire import Answer, Call, json_line
+from evalkit.llm.wire import Answer, Call, json_line, read_line
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from evalkit.llm.litellm_process import main; main()"
 _OFFLINE_AND_NO_DOTENV = {"LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
-_decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class Gateway:
@@ -49,10 +48,10 @@ class Gateway:
     ) -> Answer:
         await self.ready()
         call = Call(next(self._ids), function, arguments, seconds, max_bytes)
-        answer = self._waiting[call.id] = asyncio.get_running_loop().create_future()
+        self._waiting[call.id] = asyncio.get_running_loop().create_future()
         try:
             self._calls.write(json_line(msgspec.structs.asdict(call)))
-            return await answer
+            return await self._waiting[call.id]
         finally:
             del self._waiting[call.id]
 
@@ -65,7 +64,7 @@ class Gateway:
         cause = "it was killed or ran out of memory"
         try:
             cause = await self._serve() or cause
-        except (OSError, ValueError, msgspec.DecodeError) as error:
+        except (OSError, ValueError) as error:
             cause = str(error)
         finally:
             self._ended = f"The process that runs litellm has ended: {cause}."
@@ -93,7 +92,7 @@ class Gateway:
                 return import_error.decode(errors="replace")
             self._started.set()
             async for line in process.stdout:
-                answer = _decode_answer(line)
+                answer = read_line(line, Answer)
                 if (waiting := self._waiting.get(answer.id)) and not waiting.done():
                     waiting.set_result(answer)
             return ""

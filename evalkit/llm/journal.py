@@ -29,7 +29,6 @@ class Journal:
         self._writer: FileIO | None = None
         if max_bytes:
             with suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
                 self._writer = path.open("ab", buffering=0)
         with suppress(OSError):
             if path.is_file():

@@ -14,6 +14,7 @@ from litellm.litellm_core_utils.litellm_logging import Logging
 
 from evalkit.agents.worker.failures import retry_after
 from evalkit.limits import MIB
+from evalkit.llm.vectors import pack
 from evalkit.llm.wire import Answer, Call, Trouble
 from evalkit.response import Usage
 
@@ -88,7 +89,7 @@ async def perform(call: Call) -> Answer:
 def _content(result: Any) -> dict[str, Any]:
     if isinstance(result, litellm.EmbeddingResponse):
         items = sorted(result.data, key=lambda item: item["index"] or 0)
-        return {"model": result.model, "vectors": [item["embedding"] for item in items]}
+        return {"model": result.model, "vectors": [pack(item["embedding"]) for item in items]}
     choice = result.choices[0]
     message = choice.message.model_dump(include={"role", "content", "tool_calls"}, exclude_none=True)
     if refusal := (choice.message.provider_specific_fields or {}).get("refusal"):
@@ -108,7 +109,7 @@ def _spent(result: Any) -> dict[str, Any]:
             getattr(details, "cached_tokens", None),
             getattr(details, "cache_creation_tokens", None),
         ),
-        "cost_usd": cost if isinstance(cost, int | float) else None,
+        "cost_usd": cost if isinstance(cost, int | float) and cost >= 0 else None,
     }
 
 

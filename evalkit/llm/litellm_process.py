@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from evalkit.llm.wire import Call, json_line
+from evalkit.llm.wire import Call, json_line, read_line
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ async def _serve(answers: BinaryIO) -> None:
     write(b"\n")
 
     async def answer(line: bytes) -> None:
-        write(json_line(msgspec.to_builtins(await perform(msgspec.json.decode(line, type=Call)))))
+        write(json_line(msgspec.to_builtins(await perform(read_line(line, Call)))))
 
     async with asyncio.TaskGroup() as tasks:
         while True:

@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from evalkit.errors import EvalkitError, Undecided
 from evalkit.llm.cache import Cache, Entry, cache_key
-from evalkit.llm.embeddings import Batcher, cosine, unpack
+from evalkit.llm.embeddings import Batcher
 from evalkit.llm.endpoint import Endpoint
 from evalkit.llm.gateway import Gateway
 from evalkit.llm.prices import Prices
 from evalkit.llm.providers import Target, identity
 from evalkit.llm.replies import Form, Unusable, Verdict
 from evalkit.llm.together import together
+from evalkit.llm.vectors import cosine, unpack
 from evalkit.llm.wire import Answer
 from evalkit.runs.records import Spend
 from evalkit.spec.sections import ModelSpec

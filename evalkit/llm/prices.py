@@ -80,10 +80,10 @@ class Prices:
 
     @cached_property
     def _tables(self) -> list[PriceTable]:
+        if not (self._root / SYNCED).is_file():
+            return [bundled_table()]
         try:
             return [PriceTable((self._root / SYNCED).read_bytes(), SYNCED.as_posix()), bundled_table()]
-        except FileNotFoundError:
-            return [bundled_table()]
         except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise EvalkitError(
                 f"{SYNCED}: cannot be read ({error}). Delete it, or run `evalkit prices --sync` again."

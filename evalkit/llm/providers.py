@@ -78,6 +78,10 @@ class Target:
         return arguments
 
     @property
+    def has_known_key(self) -> bool:
+        return bool(self._variables)
+
+    @property
     def key_remedy(self) -> str:
         if self._set_variable:
             return f"Check the key in {self._set_variable}."

@@ -70,8 +70,9 @@ class Form:
                 if given.lower().replace(" ", "_") == choice.lower():
                     return choice
             given = float(given) if re.fullmatch(_NUMBER, given) else given
-        if not self.choices and type(given) in (int, float) and 0 <= given <= 10:  # type: ignore[operator]
-            return round(given / 10, 6)  # type: ignore[operator, no-any-return]
+        is_score = not self.choices and not isinstance(given, bool)
+        if is_score and isinstance(given, int | float) and 0 <= given <= 10:
+            return round(given / 10, 6)
         wanted = f"one of {', '.join(self.choices)}" if self.choices else "a number from 0 to 10"
         shown = "not a plain value" if isinstance(given, list) else preview(given, 40)
         raise Unusable(f'its "{self.field}" is {shown}, where it must be {wanted}')

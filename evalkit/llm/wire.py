@@ -1,12 +1,14 @@
 """What evalkit and the process that runs litellm tell each other, one JSON line at a time."""
 
 import json
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from evalkit.response import Usage
+from evalkit.spec.sections import NonNegative
 
+T = TypeVar("T")
 Trouble = Literal[
     "rate_limited",  # 429
     "unavailable",  # 5xx, or no connection
@@ -35,10 +37,10 @@ class Answer(Struct, omit_defaults=True):
     retry_after: float | None = None
     message: dict[str, Any] = {}  # OpenAI style
     finish_reason: str | None = None
-    vectors: list[list[float]] = []
+    vectors: list[str] = []  # packed
     model: str | None = None
     usage: Usage | None = None
-    cost_usd: float | None = None  # where the provider states it
+    cost_usd: NonNegative | None = None  # where the provider states it
 
     @property
     def text(self) -> str:
@@ -48,3 +50,7 @@ class Answer(Struct, omit_defaults=True):
 def json_line(value: Any) -> bytes:
     """A lone surrogate, which no provider accepts, becomes a question mark."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+
+
+def read_line(line: bytes, kind: type[T]) -> T:
+    return convert(json.loads(line), kind)

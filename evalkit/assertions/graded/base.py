@@ -1,6 +1,6 @@
 """What the model-graded assertions share."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from evalkit.assertions.base import AwaitedCheck, Case, Finding
 from evalkit.assertions.graded.prompts import delimited
@@ -14,7 +14,7 @@ DEFAULT_THRESHOLD = 0.7
 
 class Graded(AwaitedCheck, kw_only=True):
     model_calls: ClassVar[int] = 1
-    section: ClassVar[str] = "judge"  # of the spec, which names the model
+    section: ClassVar[Literal["judge", "embeddings"]] = "judge"  # of the spec, which names the model
     instructions: ClassVar[str] = ""
     row_fields: ClassVar[tuple[str, ...]] = ()  # that it reads besides the question
 

@@ -77,25 +77,17 @@ class PreferredTo(Referenced, kw_only=True):
     def describe(self) -> str:
         return f"is preferred to {self.shown_reference}"
 
-    async def in_both_orders(self, case: Case) -> list[Verdict]:
-        """What the answer got when shown first and when shown second: 1, 0.5 or 0."""
+    async def against(self, case: Case, rival: str, answer_first: bool) -> Verdict:
+        """What the answer gets in one order: 1, 0.5 or 0."""
+        shown = (case.response.text, rival) if answer_first else (rival, case.response.text)
+        sections = {**question(case.row, case.response), "answer_A": shown[0], "answer_B": shown[1]}
         instructions = prompts.with_criteria(self.instructions, self.criteria)
-        asked, answer, reference = (
-            question(case.row, case.response),
-            case.response.text,
-            self.reference(case.row),
-        )
-        verdicts = await together(
-            self.ask(case, instructions, {**asked, "answer_A": first, "answer_B": second}, _WINNER)
-            for first, second in ((answer, reference), (reference, answer))
-        )
-        return [
-            Verdict(0.5 if verdict.value == "tie" else float(verdict.value == ours), verdict.reasoning)
-            for verdict, ours in zip(verdicts, "AB", strict=True)
-        ]
+        winner, reasoning = await self.ask(case, instructions, sections, _WINNER)
+        return Verdict(0.5 if winner == "tie" else float((winner == "A") == answer_first), reasoning)
 
     async def check(self, case: Case) -> Finding:
-        first, second = await self.in_both_orders(case)
+        reference = self.reference(case.row)
+        first, second = await together(self.against(case, reference, order) for order in (True, False))
         reasoning = f"With the answer as A: {first.reasoning}\nWith the answer as B: {second.reasoning}"
         if first.value != second.value:
             return self.finding(0.5, reasoning, "the judge's choice changed with the order")

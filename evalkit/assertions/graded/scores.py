@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any
 
+from msgspec import field
+
 from evalkit.assertions.base import Case, Finding
 from evalkit.assertions.graded import prompts
 from evalkit.assertions.graded.base import DEFAULT_THRESHOLD, Graded
@@ -25,11 +27,11 @@ class Judge(Graded, kw_only=True):
     value: Annotated[str, doc("The criteria, in your own words.")]
     dimensions: Annotated[
         dict[Name, Share], doc("{aspect: threshold}. Each is scored by a call of its own, and must pass.")
-    ] = {}
-    threshold: Annotated[  # type: ignore[assignment]
+    ] = field(default_factory=dict)
+    threshold: Annotated[
         Share | None,
         doc("The lowest score that passes: 0.7 unless set. With dimensions, of their mean, and only if set."),
-    ] = None
+    ] = None  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         require_some(self.key, self.value.strip(), "text")
