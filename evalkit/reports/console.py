@@ -9,7 +9,7 @@ from evalkit.reports.escaping import log_text, printable, without_commands
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 _SGR: dict[Style, str] = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33"}
-_IN_ASCII = str.maketrans({"→": "->", "…": "...", "−": "-", "±": "+/-", "·": "-", "━": "#", "─": "-"})
+_IN_ASCII = str.maketrans({"→": "->", "…": "...", "−": "-", "±": "+/-", "×": "x", "━": "#", "─": "-"})
 _CLEAR_LINE = "\r\x1b[K"
 MAX_WIDTH = 120
 
@@ -24,7 +24,9 @@ class Console:
         self._stream = stream
         self._encoding = getattr(stream, "encoding", None) or "utf-8"
         self._status_shown = False
-        self.interactive = bool(stream and stream.isatty()) and os.environ.get("TERM") != "dumb"
+        # Some CI systems give a job a terminal, and keep every redraw in its log.
+        plain = os.environ.get("TERM") == "dumb" or os.environ.get("CI", "").lower() in ("1", "true")
+        self.interactive = bool(stream and stream.isatty()) and not plain
         self._coloured = self.interactive and not os.environ.get("NO_COLOR")
 
     @property

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from evalkit.gate.evidence import Outcome, RowEvidence
@@ -14,6 +15,7 @@ from evalkit.runs.summary import RowSummary
 from evalkit.text import as_text, preview
 
 MAX_CHECKS_SHOWN = 4
+_SHORT_TRACE = 200
 _CONTEXT = 60  # characters kept ahead of a late difference
 
 
@@ -69,20 +71,42 @@ def question(record: RowRecord, limit: int) -> list[Fact]:
 
 def _answers(before: Sample | None, after: Sample | None, limit: int) -> list[Fact]:
     old, new = before and before.response, after and after.response
-    old_tools, new_tools = (tool_calls(side.tool_calls or []) if side else "" for side in (old, new))
+    old_calls, new_calls = (side.tool_calls or [] if side else [] for side in (old, new))
     # A baseline that stored only scores has no output, and tool calls without their arguments.
-    if not old or (old.output is None and not any(call.arguments for call in old.tool_calls or ())):
+    if not old or (old.output is None and not any(call.arguments for call in old_calls)):
         found = [_answer("Answer", preview(new.text, limit))] if new else []
-        return found + ([Fact("Tools", preview(new_tools, limit))] if new_tools else [])
+        return found + ([Fact("Tools", preview(_trace(new_calls), limit))] if new_calls else [])
     if not new:
         return [_answer("Before", preview(old.text, limit))]
     if old.text == new.text:
         found = [_answer("Before", preview(old.text, limit)), Fact("After", "the same answer", "sentence")]
     else:
         found = list(map(_answer, ("Before", "After"), contrast(old.text, new.text, limit)))
-    if old_tools != new_tools:
-        found += map(_answer, ("Tools before", "Tools after"), contrast(old_tools, new_tools, limit))
+    if traces := _changed_traces(old_calls, new_calls):
+        found += map(_answer, ("Tools before", "Tools after"), contrast(*traces, limit))
     return found
+
+
+def _changed_traces(old: list[ToolCall], new: list[ToolCall]) -> tuple[str, str] | None:
+    """Whole where both are short. Otherwise the tools' names or, if those agree, the first call to differ."""
+    before, after = list(map(tool_call, old)), list(map(tool_call, new))
+    if before == after:
+        return None
+    if sum(map(len, before + after)) <= 2 * _SHORT_TRACE:
+        return "\n".join(before), "\n".join(after)
+    if _names(old) != _names(new):
+        return _names(old), _names(new)
+    return next((pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]), None)
+
+
+def _trace(calls: list[ToolCall]) -> str:
+    whole = "\n".join(map(tool_call, calls))
+    return whole if len(whole) <= _SHORT_TRACE or len(calls) == 1 else _names(calls)
+
+
+def _names(calls: list[ToolCall]) -> str:
+    runs = ((name, len(list(run))) for name, run in groupby(call.name for call in calls))
+    return ", ".join(name if times == 1 else f"{name} ×{times}" for name, times in runs)
 
 
 def _answer(label: str, text: str) -> Fact:
@@ -126,10 +150,8 @@ def finding(result: Result, limit: int, quote: str = "`") -> str:
     return f"{name}: {preview(detail, limit)}" if detail else name
 
 
-def tool_calls(calls: list[ToolCall]) -> str:
-    return "\n".join(
-        f"{call.name}({'' if call.arguments is None else as_text(call.arguments)})" for call in calls
-    )
+def tool_call(call: ToolCall) -> str:
+    return f"{call.name}({'' if call.arguments is None else as_text(call.arguments)})"
 
 
 def contrast(before: str, after: str, limit: int) -> tuple[str, str]:

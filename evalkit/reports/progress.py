@@ -134,7 +134,7 @@ def _response(response: Response) -> list[tuple[str, str]]:
     lines = [("Model", model), ("Usage", _usage(response))]
     for call in response.tool_calls or ():
         result = "" if call.result is None else f" → {preview(call.result, 500)}"
-        lines.append(("Tool", preview(examples.tool_calls([call]), 1000) + result))
+        lines.append(("Tool", preview(examples.tool_call(call), 1000) + result))
     return [*lines, ("Output", response.text)]
 
 

@@ -105,6 +105,22 @@ def test_tool_calls_are_shown_when_they_are_what_changed(page):
     assert in_order(page(suite([row])).text, "the same answer", 'cancel({"id": 7})', "(nothing)")
 
 
+@pytest.mark.parametrize(
+    ("last", "parts"),
+    [
+        (ToolCall("refund", {"id": 7}), ["look ×30, cancel", "look ×30, refund"]),
+        (ToolCall("cancel", {"id": 8}), ['cancel({"id": 7})', 'cancel({"id": 8})']),
+    ],
+)
+def test_a_long_trace_is_cut_down_to_what_changed(page, last, parts):
+    looks = [ToolCall("look", {"page": n}) for n in range(30)]
+    row = broken(
+        before=[good(tool_calls=[*looks, ToolCall("cancel", {"id": 7})])],
+        now=[bad(tool_calls=[*looks, last])],
+    )
+    assert in_order(page(suite([row])).text, *parts)
+
+
 def test_the_commonest_failure_is_the_one_shown(page):
     shown = page(suite([broken(now=[crash("a rare fault"), bad("usual"), bad("usual")])])).unfolded
     assert "usual" in shown

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 from hypothesis import example, given, settings
 
-from evalkit.reports.comment import render_comment, render_error
+from evalkit.reports.comment import markdown, render_comment, render_error
 from evalkit.reports.comment.markdown import block, code, code_lines, prose, table_head, table_row
 from evalkit.reports.escaping import log_text
 from evalkit.response import ToolCall
@@ -42,6 +42,14 @@ def test_text_changes_nothing_in_a_paragraph_or_a_table(text):
     assert rendered.layout == page("plain").layout
     assert not ACTIVE.search(rendered.outside_code)
     assert rendered.outside_code.split()[-2:] == ["last", "end"]
+
+
+@given(awkward_text, awkward_text)
+def test_marking_a_difference_changes_nothing_but_weight(one, other):
+    before, after = (f"{one} {'same ' * 60}{text} end".replace("\n", " ") for text in (one, other))
+    page = Page(table_head(*markdown.code_changes(before, after)))
+    assert [tag for tag in page.layout if tag != "strong"] == ["table", "thead", "tr", "th", "th"]
+    assert not page.outside_code.strip()
 
 
 @pytest.mark.parametrize("write", [code, code_lines, prose])

@@ -79,6 +79,8 @@ def test_a_terminal_gets_progress_and_colour(project):
     assert "\x1b[1;32mEvals passed" in shown
     project.env["NO_COLOR"] = "1"
     assert not re.search(r"\x1b\[[\d;]*m", in_terminal(project))
+    project.env["CI"] = "true"
+    assert "\x1b" not in in_terminal(project)
 
 
 @pytest.mark.parametrize("scores_only", [False, True])

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from evalkit.reports.escaping import one_line, printable
 
-MAX_CELL_LINES = 10
+MAX_CELL_LINES = 6
 _WORDS_TO_MARK = 25  # in fewer, the eye finds a difference unaided
 _BACKTICKS = re.compile("`+")
 # GitHub's parser ignores a delimiter of more than 80 backticks, so longer runs are split.

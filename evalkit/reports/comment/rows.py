@@ -29,7 +29,7 @@ from evalkit.runs.run import Run
 from evalkit.runs.summary import RowSummary, SuiteSummary
 from evalkit.text import counted, preview
 
-TEXT_LENGTH = 500
+TEXT_LENGTH = 400
 ID_LENGTH = 120
 MAX_VARIANT_COLUMNS = 8
 _FOLDED = {
