@@ -6,13 +6,26 @@ import sys
 from evalkit.environment.container import supervise
 
 
-def main() -> None:
-    if len(sys.argv) == 1 and os.environ.get("GITHUB_ACTIONS") == "true":
-        from evalkit.github.action import main as run
-    else:
-        from evalkit.cli import main as run
-    run()
+def run_command_line() -> None:
+    from evalkit.cli import main
+
+    main()
+
+
+def run_action() -> None:
+    from evalkit.github.action import main
+
+    main()
+
+
+def report_in_action(message: str) -> None:
+    from evalkit.github.action import report_death
+
+    report_death(message)
 
 
 if __name__ == "__main__":
-    supervise(main)
+    if len(sys.argv) == 1 and os.environ.get("GITHUB_ACTIONS") == "true":
+        supervise(run_action, report_in_action)
+    else:
+        supervise(run_command_line, lambda message: print(message, file=sys.stderr))

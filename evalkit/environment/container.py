@@ -4,39 +4,50 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 _FORWARDED = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 # A file system's clock can be coarser than ours.
 _CLOCK_SLACK_SECONDS = 2
 
 
-def supervise(main: Callable[[], None]) -> None:
-    """Runs `main` in a child process and exits as it does. However it ends, even killed for its memory,
-    the files are handed back and the exit code is never a verdict that nobody reached."""
+def supervise(main: Callable[[], None], report: Callable[[str], None]) -> None:
+    """Runs `main` in a child process and exits as it does. However that ends, even killed for its memory,
+    the files are handed back, and the exit code is never a verdict that nobody reached."""
     started = time.time() - _CLOCK_SLACK_SECONDS
     signal.pthread_sigmask(signal.SIG_BLOCK, _FORWARDED)
     child = os.fork()
     if child:
         _forward_signals(child)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _FORWARDED)
-    if not child:
-        return main()
+    try:
+        if child:
+            _wait(child, started, report)
+        else:
+            main()
+    except Exception:
+        traceback.print_exc()
+        sys.exit(2)
+
+
+def _wait(child: int, started: float, report: Callable[[str], None]) -> NoReturn:
     # Orphans become the first process's children, and waiting for any child clears them away.
     while (ended := os.wait())[0] != child:
         pass
     if os.geteuid() == 0:
         for mount in _mounts():
-            hand_back(mount, started)
-    code = os.waitstatus_to_exitcode(ended[1])
-    if code < 0:
-        print(f"evalkit was killed by {signal.Signals(-code).name}: there is no verdict.", file=sys.stderr)
+            _hand_back(mount, started)
+    if (code := os.waitstatus_to_exitcode(ended[1])) < 0:
+        cause = ", as happens when memory runs out" if code == -signal.SIGKILL else ""
+        report(f"evalkit was ended by {signal.Signals(-code).name}{cause}. There is no verdict.")
     sys.exit(2 if code < 0 else code)
 
 
-def hand_back(mount: Path, since: float) -> None:
+def _hand_back(mount: Path, since: float) -> None:
     """Gives what root has made under `mount` since then to the mount's owner. Links are not followed."""
     owner = mount.stat()
     folders = [str(mount)] if owner.st_uid else []

@@ -2,6 +2,7 @@
 
 import signal
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -33,6 +34,14 @@ def main() -> NoReturn:
         _report_error(job, f"evalkit itself failed, which is a fault to report: {error!r}")
     finally:
         exit_now(code)
+
+
+def report_death(message: str) -> None:
+    """For the process that outlives the action's."""
+    job = None
+    with suppress(EvalkitError):
+        job = Job.from_environment()
+    _report_error(job, message)
 
 
 def _act(job: Job) -> int:

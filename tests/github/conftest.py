@@ -1,5 +1,8 @@
 import fcntl
 import os
+import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,21 @@ from tests.support.github.server import GitHubServer
 def hub():
     with GitHubServer() as server:
         yield server
+
+
+@pytest.fixture
+def tool():
+    """Finds a program by name, or checks a path, that install_tools.sh provides."""
+
+    def find(wanted):
+        if isinstance(wanted, Path):
+            found = wanted.exists()
+        else:
+            found = shutil.which(wanted, path=Path(sys.executable).parent) or shutil.which(wanted)
+        give_up = pytest.fail if os.environ.get("EVALKIT_TEST_REQUIRE_ALL") else pytest.skip
+        return found or give_up(f"{wanted} is missing; run tests/support/github/install_tools.sh")
+
+    return find
 
 
 @pytest.fixture(scope="session")

@@ -111,6 +111,15 @@ def test_scores_only_stores_and_posts_no_text_and_is_a_baseline(hub, action):
         assert "private answer" not in text
 
 
+def test_a_killed_run_reports_no_verdict(hub, action):
+    hub.commit(project())
+    kills_evalkit = "import os\nevalkit = os.getppid()\ndef answer(_):\n    os.kill(evalkit, 9)\n"
+    pull = hub.open_pull({**suite("new", concurrency=1), "bot.py": kills_evalkit})
+    step = action(pull_request(hub, pull), expect=2, specs="evals/new.eval.yaml")
+    assert step.outputs["verdict"] == "error"
+    assert "SIGKILL" in pull.comments[0]["body"]
+
+
 def test_a_cancelled_job_reports_no_verdict(hub, action):
     slow = "import pathlib, time\ndef answer(text):\n    pathlib.Path('asked').touch()\n    time.sleep(100)\n"
     trigger = push(hub, {**project(), "bot.py": slow})

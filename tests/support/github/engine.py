@@ -1,6 +1,7 @@
 """Builds and runs the image: with docker where an engine answers, else with podman."""
 
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -14,11 +15,13 @@ STAND_IN_BASE = "localhost/python-base"
 @dataclass(frozen=True)
 class Engine:
     command: tuple
+    base: str
     build_options: tuple = ()
     run_options: tuple = ()
 
     def build(self, tag, *options):
-        command = [*self.command, "build", *self.build_options, *options, "--tag", tag, str(REPOSITORY)]
+        options = (*self.build_options, *options, "--build-arg", f"BASE={self.base}", "--tag", tag)
+        command = [*self.command, "build", *options, str(REPOSITORY)]
         built = subprocess.run(command, capture_output=True, text=True)
         assert built.returncode == 0, built.stdout + built.stderr
 
@@ -40,12 +43,15 @@ def find_engine():
     """None when there is neither. EVALKIT_TEST_BASE names another base image."""
     base = os.environ.get("EVALKIT_TEST_BASE")
     if _works("docker", "info"):
-        return Engine(("docker",), ("--build-arg", f"BASE={base}") if base else ())
+        return Engine(
+            ("docker",), base or re.search("ARG BASE=(.+)", (REPOSITORY / "Dockerfile").read_text())[1]
+        )
     if _works("podman", "image", "exists", base := base or STAND_IN_BASE):
         # runc and these limits also work inside another container, where podman's defaults do not.
         return Engine(
             ("podman", "--runtime", "runc"),
-            ("--network", "host", "--pull=never", "--build-arg", f"BASE={base}"),
+            base,
+            ("--network", "host", "--pull=never"),
             ("--pull=never", "--ulimit", "nofile=4096:4096", "--ulimit", "nproc=4096:4096"),
         )
     return None

@@ -161,9 +161,9 @@ class Rest:
         with tarfile.open(fileobj=packed, mode="w:gz", pax_headers={"comment": sha}) as archive:
             for path, content in _found(self.hub.commits, sha).files.items():
                 entry = tarfile.TarInfo(f"acme-bot-{sha[:7]}/{path}")
-                if isinstance(content, str):
-                    entry.size = len(content.encode())
-                    archive.addfile(entry, io.BytesIO(content.encode()))
+                if isinstance(content, bytes):
+                    entry.size = len(content)
+                    archive.addfile(entry, io.BytesIO(content))
                 else:
                     entry.type, entry.linkname = tarfile.SYMTYPE, str(content)
                     archive.addfile(entry)

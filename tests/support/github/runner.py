@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import yaml
 
@@ -124,9 +124,12 @@ class Runner:
         home = Path(tempfile.mkdtemp(prefix="job-", dir=self._folder))
         for mount in _MOUNTS:
             (home / mount).mkdir()
-        for name, content in {**self.hub.commits[sha].files, ".git/HEAD": sha + "\n"}.items():
+        for name, content in {**self.hub.commits[sha].files, ".git/HEAD": f"{sha}\n".encode()}.items():
             (path := home / "workspace" / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(content) if isinstance(content, str) else path.symlink_to(content)
+            if isinstance(content, PurePath):
+                path.symlink_to(content)
+            else:
+                path.write_bytes(content)
         for path in home.rglob("*"):
             os.lchown(path, OWNER, -1)
         return home
@@ -152,6 +155,7 @@ class Runner:
             variables = {}
         else:
             command = [sys.executable, CHECKOUT / "entrypoint.py"]
+            variables["PYTHONDONTWRITEBYTECODE"] = ""  # as in the image
         return subprocess.Popen(
             [*command, *arguments],
             cwd=home / "workspace",

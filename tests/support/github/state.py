@@ -71,10 +71,13 @@ class State:
         return (_EPOCH + timedelta(minutes=self.next_id())).strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def commit(self, changes=None, branch="main", parents=None):
-        """`changes` maps a path to its text, or to None to delete it. A new branch starts from main."""
+        """`changes` maps a path to text, bytes, a link's target as a path, or None to delete it."""
         if parents is None:
             parents = [tip] if (tip := self.branches.get(branch) or self.branches.get("main")) else []
-        files = {**(self.commits[parents[0]].files if parents else {}), **(changes or {})}
+        changes = {
+            path: new.encode() if isinstance(new, str) else new for path, new in (changes or {}).items()
+        }
+        files = {**(self.commits[parents[0]].files if parents else {}), **changes}
         sha = hashlib.sha1(str(self.next_id()).encode()).hexdigest()
         self.commits[sha] = Commit(
             sha, parents, {k: v for k, v in files.items() if v is not None}, self.now()
