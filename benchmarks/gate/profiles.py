@@ -67,7 +67,7 @@ def real(trials: Path) -> Iterator[Profile]:
             "one row from 100% to 20%": partial(one_row_falls, at_least=1, to=0.2),
             f"every row {share:.0%} worse": all_worse(share),
         }
-        yield Profile(name, recorded(key), changes)
+        yield Profile(name, recorded(key), changes, ("Default", "Auto", "Pooled", "Shards"))
     for key in systems:
         if key not in main:
             name = f"CRUXEval {key[0].rpartition('-')[2]}, {key[1]}, 200 rows"

@@ -30,15 +30,12 @@ def new_suite(rows: int, samples: Samples) -> SuiteEvidence:
     return SuiteEvidence(plan, {record.id: RowEvidence(record, []) for record in records})
 
 
-def drive(suite: SuiteEvidence, agent: Agent, random: Random, shard: Shard | None = None) -> int:
-    """Returns the number of waves."""
-    waves, rows, sample = 0, suite.rows, agent.sample
+def drive(suite: SuiteEvidence, agent: Agent, random: Random, shard: Shard | None = None) -> None:
+    rows, sample = suite.rows, agent.sample
     while wants := wanted(suite, shard):
         for want in wants:
             rows[want.row].current.append(sample(random, int(want.row), want.index, want.purpose))
         suite.spend.agent_calls += len(wants)
-        waves += 1
-    return waves
 
 
 def with_baseline(agent: Agent, random: Random, samples: Samples = 3, runs: int = 1) -> SuiteEvidence:
@@ -64,9 +61,7 @@ def start_again(suite: SuiteEvidence) -> None:
         row.current, row.digested_current = [], None
 
 
-def verdict(*suites: SuiteEvidence, shard: Shard | None = None) -> Summary:
+def verdict(*suites: SuiteEvidence) -> Summary:
     info = RunInfo(id="simulated", created="2027-01-01T00:00:00Z")
     plans = [suite.plan for suite in suites]
-    return summarize(
-        Plan(format=FORMAT, evalkit="", info=info, state="complete", shard=shard, suites=plans), suites
-    )
+    return summarize(Plan(format=FORMAT, evalkit="", info=info, state="complete", suites=plans), suites)

@@ -1,7 +1,7 @@
 """Runs written out as text. In a row's script, P passes, F fails, E errors and C crashes.
 
-A script gives the row's samples by index, and its last letter goes on for ever. A list may also hold a score, or
-a mapping of assertions to whether they pass.
+A script gives the row's samples by index, and its last letter goes on for ever. A list may also hold a
+score, or a mapping of assertions to whether they pass.
 """
 
 from msgspec.structs import replace
