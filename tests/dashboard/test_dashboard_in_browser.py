@@ -100,7 +100,7 @@ def test_signing_in_importing_and_the_run_button(page, project, tmp_path):
             sign_in("upload")
             expect(page.locator(".notice")).to_contain_text("cannot read")
             sign_in("read")
-            expect(page.locator("main[aria-busy=false]")).to_contain_text("no runs yet")
+            expect(page.locator("main[aria-busy=false]")).to_contain_text("no whole runs yet")
             expect(page.locator(".controls button")).to_have_text(["Sign out"])
             page.get_by_role("button", name="Sign out").click()
             sign_in("run")

@@ -6,7 +6,9 @@ async function ask(path, options) {
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(error ?? `The server answered ${response.status}.`), { status: response.status });
+  throw Object.assign(new Error(error ?? `The server answered ${response.status}.`), {
+    status: response.status,
+  });
 }
 
 export const getJson = async (path) => (await ask(path)).json();
@@ -18,12 +20,15 @@ export async function send(method, path, body = {}) {
 }
 
 export function withQuery(path, values) {
-  const query = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")));
+  const query = String(
+    new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")),
+  );
   return query ? `${path}?${query}` : path;
 }
 
 export const currentQuery = () => Object.fromEntries(new URLSearchParams(location.search));
-export const changeQuery = (change) => location.assign(withQuery(location.pathname, { ...currentQuery(), page: "", ...change }));
+export const changeQuery = (change) =>
+  location.assign(withQuery(location.pathname, { ...currentQuery(), page: "", ...change }));
 
 /** Links keep the branch and the period. */
 function scoped(path, values) {

@@ -18,14 +18,20 @@ function scales(points, width, ceiling) {
     ticks,
     times: timeTicks(start, end, width > 420 ? 5 : 3),
     x: (time) => MARGIN.left + share(time) * (width - MARGIN.left - MARGIN.right),
-    y: (value) => MARGIN.top + ((ticks.at(-1) - value) / (ticks.at(-1) - ticks[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom),
+    y: (value) =>
+      MARGIN.top +
+      ((ticks.at(-1) - value) / (ticks.at(-1) - ticks[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom),
   };
 }
 
 function drawing(points, width, show, { ticks, times, x, y }) {
-  const trace = (list, end) => list.map((point) => `${x(point.created).toFixed(1)},${y(point[end] ?? point.value).toFixed(1)}`).join(" ");
+  const trace = (list, end) =>
+    list
+      .map((point) => `${x(point.created).toFixed(1)},${y(point[end] ?? point.value).toFixed(1)}`)
+      .join(" ");
   const isSparse = points.length * ROOM_FOR_A_DOT < width;
-  const anchor = (time) => (x(time) <= MARGIN.left ? "start" : x(time) >= width - MARGIN.right - 1 ? "end" : "middle");
+  const anchor = (time) =>
+    x(time) <= MARGIN.left ? "start" : x(time) >= width - MARGIN.right - 1 ? "end" : "middle";
   const dot = ({ created, value, state }) =>
     (isSparse || toneOf(state) !== "good") &&
     svg("circle", { class: `dot ${toneOf(state)}`, cx: x(created), cy: y(value), r: isSparse ? 3.5 : 2.5 });
@@ -34,8 +40,13 @@ function drawing(points, width, show, { ticks, times, x, y }) {
       svg("line", { class: "grid", x1: MARGIN.left, x2: width - MARGIN.right, y1: y(tick), y2: y(tick) }),
       svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, show(tick)),
     ]),
-    times.map(([time, label]) => svg("text", { x: x(time), y: HEIGHT - 4, "text-anchor": anchor(time) }, label)),
-    svg("polygon", { class: points.length > 1 ? "band" : "band lone", points: `${trace(points, "high")} ${trace([...points].reverse(), "low")}` }),
+    times.map(([time, label]) =>
+      svg("text", { x: x(time), y: HEIGHT - 4, "text-anchor": anchor(time) }, label),
+    ),
+    svg("polygon", {
+      class: points.length > 1 ? "band" : "band lone",
+      points: `${trace(points, "high")} ${trace([...points].reverse(), "low")}`,
+    }),
     svg("polyline", { class: isSparse ? "line" : "line dense", points: trace(points, "value") }),
     points.map(dot),
   ];
@@ -53,8 +64,17 @@ export function chart(title, allPoints, show, ceiling) {
     chosen = Math.max(0, Math.min(points.length - 1, index));
     const point = points[chosen];
     const hasInterval = point.low != null && point.low !== point.high;
-    fill(value, show(point.value), hasInterval && h("small", { title: "95% interval" }, ` ${show(point.low)} to ${show(point.high)}`));
-    const facts = [moment(point.created * 1000), point.branch, shortCommit(point.commit_sha), wordFor(point.state)];
+    fill(
+      value,
+      show(point.value),
+      hasInterval && h("small", { title: "95% interval" }, ` ${show(point.low)} to ${show(point.high)}`),
+    );
+    const facts = [
+      moment(point.created * 1000),
+      point.branch,
+      shortCommit(point.commit_sha),
+      wordFor(point.state),
+    ];
     fill(about, facts.filter(Boolean).join(" · "));
     if (scale) cursor.setAttribute("transform", `translate(${scale.x(point.created)})`);
   }

@@ -21,7 +21,12 @@ const PAGES = [
 function navigation() {
   const inRuns = /^\/(runs|compare)/.test(location.pathname);
   const link = (href, label, isCurrent) => h("a", { href, "aria-current": isCurrent && "page" }, label);
-  return h("nav.tabs", { "aria-label": "Pages of the dashboard" }, link("/", "Trends", !inRuns), link("/runs", "Runs", inRuns));
+  return h(
+    "nav.tabs",
+    { "aria-label": "Pages of the dashboard" },
+    link("/", "Trends", !inRuns),
+    link("/runs", "Runs", inRuns),
+  );
 }
 
 const main = h("main", { "aria-busy": "true" }, h("p.empty", "Loading…"));

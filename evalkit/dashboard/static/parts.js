@@ -5,7 +5,13 @@ import { dropdown, h } from "./report/dom.js";
 import { shortCommit } from "./report/format.js";
 
 export const ALL_BRANCHES = "*";
-const PERIODS = [["", "All time"], ["7", "Last 7 days"], ["30", "Last 30 days"], ["90", "Last 90 days"], ["365", "Last year"]];
+const PERIODS = [
+  ["", "All time"],
+  ["7", "Last 7 days"],
+  ["30", "Last 30 days"],
+  ["90", "Last 90 days"],
+  ["365", "Last year"],
+];
 
 export function scopeControls({ branch, branches }) {
   const named = [...new Set([...branches, branch])].filter((name) => name !== ALL_BRANCHES);
@@ -29,12 +35,23 @@ export function card(title, explanation, ...content) {
 export function originCells({ branch, commit_sha: commit, dirty }) {
   return [
     h("td.optional.branch", { title: branch }, branch && h("span.tag", branch)),
-    h("td.optional", h("code", { title: commit }, shortCommit(commit)), Boolean(dirty) && h("span.muted", " + edits")),
+    h(
+      "td.optional",
+      h("code", { title: commit }, shortCommit(commit)),
+      Boolean(dirty) && h("span.muted", " + edits"),
+    ),
   ];
 }
 
 export const noRunsYet = () =>
   h(
     "section.card",
-    h("p.empty", "There are no runs yet. Make one here with ", h("code", "evalkit run"), ", or bring in a repository's with ", h("code", "evalkit dashboard import"), "."),
+    h(
+      "p.empty",
+      "There are no whole runs yet. Make one here with ",
+      h("code", "evalkit run"),
+      ", or bring in a repository's with ",
+      h("code", "evalkit dashboard import"),
+      ".",
+    ),
   );

@@ -22,7 +22,14 @@ function passRate({ passed, failed }) {
 
 function resultsTable(results) {
   const element = h("div");
-  const columns = ["Status", "When", h("th.optional", "Branch"), h("th.optional", "Commit"), "Passed", h("th.number.optional", "Score")];
+  const columns = [
+    "Status",
+    "When",
+    h("th.optional", "Branch"),
+    h("th.optional", "Commit"),
+    "Passed",
+    h("th.number.optional", "Score"),
+  ];
   const line = (result) =>
     h(
       "tr",
@@ -50,15 +57,28 @@ export async function rowPage(main, suite) {
   const charts = () =>
     h(
       "div.charts",
-      chart("Pass rate", results.map((result) => ({ ...result, ...passRate(result) })), percent, 1),
-      chart("Score", results.map((result) => ({ ...result, value: result.score })), decimal, 1),
+      chart(
+        "Pass rate",
+        results.map((result) => ({ ...result, ...passRate(result) })),
+        percent,
+        1,
+      ),
+      chart(
+        "Score",
+        results.map((result) => ({ ...result, value: result.score })),
+        decimal,
+        1,
+      ),
     );
   fill(
     main,
     pageHeading(row.id, h("a", { href: suiteAddress(suite) }, row.suite.label), scopeControls(row)),
     row.asked && h("p.said.muted", row.asked),
     results.length
-      ? [card("Over time", counted(results.length, "run"), charts()), card("Results", null, resultsTable([...results].reverse()))]
+      ? [
+          card("Over time", counted(results.length, "run"), charts()),
+          card("Results", null, resultsTable([...results].reverse())),
+        ]
       : h("section.card", h("p.empty", "This row has no result on this branch in this period.")),
   );
 }

@@ -1,6 +1,14 @@
 // A run's report, and two runs compared, in the views of report.html.
 
-import { comparisonAddress, currentQuery, getJson, getText, rowAddress, runAddress, withQuery } from "./api.js";
+import {
+  comparisonAddress,
+  currentQuery,
+  getJson,
+  getText,
+  rowAddress,
+  runAddress,
+  withQuery,
+} from "./api.js";
 import { ALL_BRANCHES } from "./parts.js";
 import { h } from "./report/dom.js";
 import { showReport } from "./report/report.js";
@@ -13,7 +21,10 @@ async function show(main, name, baseline) {
     fetchDetail: (row) => report({ suite: row.suite.number, row: row.id }),
     historyLink: (row) => {
       const suite = suites.find(({ label }) => label === row.suite.label);
-      return suite && h("a", { href: rowAddress(suite.key, row.id, { branch: ALL_BRANCHES }) }, "This row's history");
+      return (
+        suite &&
+        h("a", { href: rowAddress(suite.key, row.id, { branch: ALL_BRANCHES }) }, "This row's history")
+      );
     },
   });
   return previous;
@@ -21,7 +32,8 @@ async function show(main, name, baseline) {
 
 export async function runPage(main, name) {
   const previous = await show(main, name);
-  const comparison = previous && h("a.aside", { href: comparisonAddress(previous, name) }, "Compare with the run before →");
+  const comparison =
+    previous && h("a.aside", { href: comparisonAddress(previous, name) }, "Compare with the run before →");
   main.prepend(h("p.wrap", h("span.muted", `Run ${name}`), comparison));
 }
 

@@ -7,7 +7,10 @@ import { moment, percent } from "./report/format.js";
 import { pill, wordFor } from "./report/marks.js";
 import { pager } from "./report/rows.js";
 
-const VERDICTS = [["", "Any verdict"], ...["pass", "fail", "error", "skipped"].map((verdict) => [verdict, wordFor(verdict)])];
+const VERDICTS = [
+  ["", "Any verdict"],
+  ...["pass", "fail", "error", "skipped"].map((verdict) => [verdict, wordFor(verdict)]),
+];
 // The two may be on different pages, or found by different searches.
 const PICKED = "evalkit-picked";
 const picked = () => JSON.parse(sessionStorage.getItem(PICKED) ?? "[]");
@@ -32,7 +35,10 @@ function runLine(run, pick) {
   const onchange = () => pick(checked ? others : [...others.slice(-1), { name, created }]);
   return h(
     "tr",
-    h("td", h("input", { type: "checkbox", checked, onchange, "aria-label": `Compare ${name}`, "data-key": name })),
+    h(
+      "td",
+      h("input", { type: "checkbox", checked, onchange, "aria-label": `Compare ${name}`, "data-key": name }),
+    ),
     h("td", pill(run.verdict)),
     h(
       "td.name",
@@ -49,10 +55,24 @@ function runLine(run, pick) {
 export async function runsPage(main) {
   const query = currentQuery();
   const page = await getJson(`/runs${location.search}`);
-  const search = h("input", { type: "search", value: query.search, placeholder: "Commit or run id", "aria-label": "Commit or run id" });
-  search.addEventListener("keydown", (event) => event.key === "Enter" && changeQuery({ search: search.value }));
+  const search = h("input", {
+    type: "search",
+    value: query.search,
+    placeholder: "Commit or run id",
+    "aria-label": "Commit or run id",
+  });
+  search.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && changeQuery({ search: search.value }),
+  );
   const verdict = dropdown("Verdict", VERDICTS, query.verdict, (chosen) => changeQuery({ verdict: chosen }));
-  const columns = [h("th", { "aria-label": "Compare" }), "Verdict", "Run", h("th.optional", "Branch"), h("th.optional", "Commit")];
+  const columns = [
+    h("th", { "aria-label": "Compare" }),
+    "Verdict",
+    "Run",
+    h("th.optional", "Branch"),
+    h("th.optional", "Commit"),
+  ];
   columns.push(h("th.number.optional", "Pass rate"), h("th.optional", "Source"));
   const list = h("section.card");
   const pick = (runs) => {
@@ -62,12 +82,22 @@ export async function runsPage(main) {
       h("header", comparisonBar(pick)),
       page.runs.length
         ? [
-            table("Runs", columns, page.runs.map((run) => runLine(run, pick))),
-            pager(Number(query.page ?? 0), page.page_size, page.total, (target) => changeQuery({ page: target })),
+            table(
+              "Runs",
+              columns,
+              page.runs.map((run) => runLine(run, pick)),
+            ),
+            pager(Number(query.page ?? 0), page.page_size, page.total, (target) =>
+              changeQuery({ page: target }),
+            ),
           ]
         : h("p.empty", "No run matches."),
     );
   };
   pick(picked());
-  fill(main, pageHeading("Runs", null, search, verdict, scopeControls(page)), page.total || location.search ? list : noRunsYet());
+  fill(
+    main,
+    pageHeading("Runs", null, search, verdict, scopeControls(page)),
+    page.total || location.search ? list : noRunsYet(),
+  );
 }

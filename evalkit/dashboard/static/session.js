@@ -24,23 +24,38 @@ function actionForm(fields, label, act, ...otherButtons) {
 
 export function signInForm() {
   const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
-  const hint = h("p.muted", "Whoever runs this server can make you one with ", h("code", "evalkit dashboard keys create"), ".");
+  const hint = h(
+    "p.muted",
+    "Whoever runs this server can make you one with ",
+    h("code", "evalkit dashboard keys create"),
+    ".",
+  );
   const signIn = async () => {
     await send("POST", "/session", { key: key.value });
     location.reload();
   };
-  return h("section.card.sign-in", actionForm([h("h1", "Sign in"), h("label", "Your key", key), hint], "Sign in", signIn));
+  return h(
+    "section.card.sign-in",
+    actionForm([h("h1", "Sign in"), h("label", "Your key", key), hint], "Sign in", signIn),
+  );
 }
 
 function dialogButton(kind, label, fields, confirmation, act, onclose) {
   const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
-  const dialog = h("dialog.card", { "aria-label": label, onclose }, actionForm(fields, confirmation, act, close));
+  const dialog = h(
+    "dialog.card",
+    { "aria-label": label, onclose },
+    actionForm(fields, confirmation, act, close),
+  );
   return [h(kind, { onclick: () => dialog.showModal() }, label), dialog];
 }
 
 function runButton({ name, workflow }) {
   const ref = h("input", { placeholder: "the default branch", maxlength: 255, autocapitalize: "none" });
-  const explanation = h("p.muted", `GitHub runs ${workflow} in ${name}. The run appears here once it is uploaded or imported.`);
+  const explanation = h(
+    "p.muted",
+    `GitHub runs ${workflow} in ${name}. The run appears here once it is uploaded or imported.`,
+  );
   const fields = [h("h2", "Run the evals"), explanation, h("label", "Branch or tag", ref)];
   const start = async () => (await send("POST", "/dispatch", { ref: ref.value })).message;
   return dialogButton("button.primary", "Run", fields, "Start the workflow", start);
@@ -48,12 +63,22 @@ function runButton({ name, workflow }) {
 
 function importButton({ name }) {
   let hasImported = false;
-  const fields = [h("h2", "Import artifacts"), h("p.muted", `Stores the newest runs of ${name} that are not here yet.`)];
+  const fields = [
+    h("h2", "Import artifacts"),
+    h("p.muted", `Stores the newest runs of ${name} that are not here yet.`),
+  ];
   const start = async () => {
     hasImported = true;
     return (await send("POST", "/import")).message;
   };
-  return dialogButton("button", "Import", fields, "Import now", start, () => hasImported && location.reload());
+  return dialogButton(
+    "button",
+    "Import",
+    fields,
+    "Import now",
+    start,
+    () => hasImported && location.reload(),
+  );
 }
 
 export function sessionControls({ name, may_run: mayRun, repository }) {

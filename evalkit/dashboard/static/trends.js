@@ -13,7 +13,8 @@ const CHARTS = [
   ["usd", "Cost a sample", dollars],
   ["seconds", "Median time", duration],
 ];
-const LEGEND = "Bands are 95% intervals. A red dot is a run that failed the gate, an amber one a run with no verdict.";
+const LEGEND =
+  "Bands are 95% intervals. A red dot is a run that failed the gate, an amber one a run with no verdict.";
 
 function charts({ points }) {
   if (!points.length) return h("p.empty", "No whole run of this suite is on this branch in this period.");
@@ -26,7 +27,10 @@ function charts({ points }) {
       state: point.verdict,
       address: runAddress(point.run),
     }));
-  return h("div.charts", CHARTS.map(([figure, title, ...scale]) => chart(title, series(figure), ...scale)));
+  return h(
+    "div.charts",
+    CHARTS.map(([figure, title, ...scale]) => chart(title, series(figure), ...scale)),
+  );
 }
 
 function standing({ points }) {
@@ -40,7 +44,11 @@ export async function overviewPage(main) {
     const href = suiteAddress(suite.key);
     const source = hasSeveralSources && h("span.tag", suite.repository ?? "outside CI");
     const more = h("a.aside", { href }, "Flaky and never-failed rows →");
-    return h("section.card", h("header", h("h2", h("a", { href }, suite.label)), source, standing(suite), more), charts(suite));
+    return h(
+      page.suites.length > 1 ? "section.card.several" : "section.card",
+      h("header", h("h2", h("a", { href }, suite.label)), source, standing(suite), more),
+      charts(suite),
+    );
   };
   const content = page.suites.length ? [page.suites.map(suiteCard), h("footer", LEGEND)] : noRunsYet();
   fill(main, pageHeading("Trends", null, scopeControls(page)), content);
@@ -53,8 +61,15 @@ function rowLink(suite, { id, asked }) {
 /** A bar for each run, as green as its samples. */
 function strip(recent) {
   const bar = ([passed, failed, errored]) => {
-    const parts = [["bad", failed], ["warn", errored], ["good", passed]].filter(([, count]) => count);
-    return h("span", parts.map(([tone, count]) => h(`span.${tone}`, { style: { flexGrow: count } })));
+    const parts = [
+      ["bad", failed],
+      ["warn", errored],
+      ["good", passed],
+    ].filter(([, count]) => count);
+    return h(
+      "span",
+      parts.map(([tone, count]) => h(`span.${tone}`, { style: { flexGrow: count } })),
+    );
   };
   const label = recent.map(([passed, failed]) => `${passed} of ${passed + failed}`).join(", ");
   return h("div.strip", { role: "img", "aria-label": `Passed ${label}` }, recent.map(bar));
@@ -68,16 +83,27 @@ function flakiest(suite) {
     h("th.number", { title: "Times that it failed a whole run again, after recovering" }, "Relapses"),
   ];
   const line = (row) =>
-    h("tr", rowLink(suite, row), h("td.optional", strip(row.recent)), h("td.number", row.mixed), h("td.number", row.relapses));
-  const content = suite.flakiest.length ? table("Flakiest rows", columns, suite.flakiest.map(line)) : h("p.empty", "No row is flaky.");
+    h(
+      "tr",
+      rowLink(suite, row),
+      h("td.optional", strip(row.recent)),
+      h("td.number", row.mixed),
+      h("td.number", row.relapses),
+    );
+  const content = suite.flakiest.length
+    ? table("Flakiest rows", columns, suite.flakiest.map(line))
+    : h("p.empty", "No row is flaky.");
   return card("Flakiest rows", `in the last ${counted(suite.recent_runs, "run")}`, content);
 }
 
 function neverFailed(suite) {
   const { never_failed: rows, never_failed_count: count } = suite;
-  const line = (row) => h("tr", rowLink(suite, row), h("td.number", integer(row.runs)), h("td.number", integer(row.passed)));
+  const line = (row) =>
+    h("tr", rowLink(suite, row), h("td.number", integer(row.runs)), h("td.number", integer(row.passed)));
   const columns = ["Row", h("th.number", "Runs"), h("th.number", "Samples")];
-  const content = count ? table("Rows that have never failed", columns, rows.map(line)) : h("p.empty", "Every row has failed at some time.");
+  const content = count
+    ? table("Rows that have never failed", columns, rows.map(line))
+    : h("p.empty", "Every row has failed at some time.");
   const rest = count > rows.length && h("p.pager.muted", `and ${integer(count - rows.length)} more`);
   return card("Never failed", `${counted(count, "row")}, in any stored run on any branch`, content, rest);
 }
@@ -87,7 +113,11 @@ export async function suitePage(main, key) {
   fill(
     main,
     pageHeading(suite.label, suite.repository, scopeControls(suite)),
-    h("section.card", suite.points.length > 0 && h("header", h("h2", "Over time"), standing(suite)), charts(suite)),
+    h(
+      "section.card",
+      suite.points.length > 0 && h("header", h("h2", "Over time"), standing(suite)),
+      charts(suite),
+    ),
     suite.points.length > 0 && [h("div.pair", flakiest(suite), neverFailed(suite)), h("footer", LEGEND)],
   );
 }

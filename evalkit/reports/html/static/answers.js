@@ -8,7 +8,9 @@ import { part, textBlock } from "./sample.js";
 
 /** The sample that best shows a row: one that ended in the first of `statuses` that any did. */
 export function tellingSample(samples, ...statuses) {
-  return statuses.map((status) => samples.find((sample) => sample.status === status)).find(Boolean) ?? samples[0];
+  return (
+    statuses.map((status) => samples.find((sample) => sample.status === status)).find(Boolean) ?? samples[0]
+  );
 }
 
 const answerOf = (sample) => sample?.response?.output ?? "";
@@ -20,8 +22,14 @@ export function answerView(sample) {
 
 function marked(before, after) {
   const sides = differences(asText(before), asText(after));
-  return [[before, "del"], [after, "ins"]].map(([value, tag], side) =>
-    textBlock(value, sides[side].map(({ text, differs }) => (differs ? h(tag, text) : text))),
+  return [
+    [before, "del"],
+    [after, "ins"],
+  ].map(([value, tag], side) =>
+    textBlock(
+      value,
+      sides[side].map(({ text, differs }) => (differs ? h(tag, text) : text)),
+    ),
   );
 }
 
@@ -33,29 +41,40 @@ function callList(sample) {
 function comparedCalls(before, after) {
   const lists = [before, after].map(callList);
   if (lists[0] === lists[1]) return null;
-  const column = (block) => h("div.mono", h("h4", "Tool calls"), block);
+  const column = (block, side) =>
+    h("div.mono", h("h4", side ? "This run's tool calls" : "The baseline's tool calls"), block);
   return h("div.columns", marked(...lists).map(column));
 }
 
 /** The baseline's answer beside the new one, with the differences marked. */
 export function comparedAnswers(baseline, sample) {
   const element = h("div");
-  const options = baseline.map((old, index) => [String(index), `Sample ${index + 1}: ${wordFor(old.status).toLowerCase()}`]);
+  const options = baseline.map((old, index) => [
+    String(index),
+    `Sample ${index + 1}: ${wordFor(old.status).toLowerCase()}`,
+  ]);
   const first = tellingSample(baseline, sample.status === "passed" ? "failed" : "passed");
-  const picker = baseline.length > 1 &&
+  const picker =
+    baseline.length > 1 &&
     dropdown("Baseline sample", options, String(baseline.indexOf(first)), (index) => show(baseline[index]));
 
   function show(before) {
     const hadFocus = document.activeElement === picker;
     const bothAnswered = before.response && sample.response;
-    const [left, right] = bothAnswered ? marked(answerOf(before), answerOf(sample)) : [before, sample].map(answerView);
+    const [left, right] = bothAnswered
+      ? marked(answerOf(before), answerOf(sample))
+      : [before, sample].map(answerView);
     const isSame = bothAnswered && asText(answerOf(before)) === asText(answerOf(sample));
     fill(
       element,
       h(
         "div.columns",
         h("div.before", h("h4", icon(before.status), "Baseline", picker), left),
-        h("div.after", h("h4", icon(sample.status), "This run", isSame && h("span.muted", "the same answer")), right),
+        h(
+          "div.after",
+          h("h4", icon(sample.status), "This run", isSame && h("span.muted", "the same answer")),
+          right,
+        ),
       ),
       bothAnswered && comparedCalls(before, sample),
     );
@@ -71,7 +90,12 @@ export function variantAnswers(twins, open) {
   const column = ({ row, detail }) =>
     h(
       "div",
-      h("h4", h("button.link", { onclick: () => open(row) }, row.suite.variant), pill(row.status), tally(row)),
+      h(
+        "h4",
+        h("button.link", { onclick: () => open(row) }, row.suite.variant),
+        pill(row.status),
+        tally(row),
+      ),
       answerView(detail && tellingSample(detail.samples, "failed")),
     );
   return part("Variants", h("div.columns.variants", twins.map(column)));

@@ -1,8 +1,23 @@
 // Reads what ../data.py writes.
 
 function parseEntry(json, suites) {
-  const [suite, id, status, blocks, passed, failed, errored, score, seen, line, tags, failing, usd, seconds, asked] =
-    JSON.parse(json);
+  const [
+    suite,
+    id,
+    status,
+    blocks,
+    passed,
+    failed,
+    errored,
+    score,
+    seen,
+    line,
+    tags,
+    failing,
+    usd,
+    seconds,
+    asked,
+  ] = JSON.parse(json);
   const comparison = seen && {
     before: { passed: seen[0], of: seen[1] },
     after: { passed: seen[2], of: seen[3] },
@@ -45,7 +60,8 @@ export function parseDetail(json) {
 }
 
 function gatherWords(value, words) {
-  if (value != null && typeof value === "object") Object.values(value).forEach((item) => gatherWords(item, words));
+  if (value != null && typeof value === "object")
+    Object.values(value).forEach((item) => gatherWords(item, words));
   else if (value != null) words.add(value);
   return words;
 }

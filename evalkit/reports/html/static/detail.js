@@ -23,15 +23,20 @@ function standing({ comparison, passed, failed, errored, score }) {
   if (!comparison) return `Passed ${passed} of ${passed + failed + errored}${figures}`;
   const { before, after, assertion } = comparison;
   const subject = assertion ? [h("b", assertion), " passed"] : "Passed";
-  return [subject, ` ${before.passed} of ${before.of} in the baseline, ${after.passed} of ${after.of} here${figures}`];
+  return [
+    subject,
+    ` ${before.passed} of ${before.of} in the baseline, ${after.passed} of ${after.of} here${figures}`,
+  ];
 }
 
 function questionView(record) {
-  const history = record.messages?.length > 0 && folded(
-    `History: ${counted(record.messages.length, "message")}`,
-    () => conversationView(record.messages),
-    record.input == null,
-  );
+  const history =
+    record.messages?.length > 0 &&
+    folded(
+      `History: ${counted(record.messages.length, "message")}`,
+      () => conversationView(record.messages),
+      record.input == null,
+    );
   return [
     h(
       "div.columns",
@@ -61,17 +66,26 @@ function samplesView(row, { samples, baseline }, scoresOnly) {
   const show = (chosen) => {
     const button = (sample) => {
       const attributes = { "aria-pressed": String(sample === chosen), "data-key": `sample ${sample.index}` };
-      return h("button.sample", { ...attributes, onclick: () => show(sample) }, icon(sample.status), sample.index + 1);
+      return h(
+        "button.sample",
+        { ...attributes, onclick: () => show(sample) },
+        icon(sample.status),
+        sample.index + 1,
+      );
     };
     const group = ([purpose, label]) => {
       const members = samples.filter((sample) => sample.purpose === purpose);
-      return members.length > 0 && h("div", { role: "group", "aria-label": label }, h("h3", label), members.map(button));
+      return (
+        members.length > 0 &&
+        h("div", { role: "group", "aria-label": label }, h("h3", label), members.map(button))
+      );
     };
     const groups = Object.entries({ planned: "Samples", ...FURTHER_RUNS });
     redraw(element, h("div.samples", groups.map(group)), sampleView(chosen, baseline, scoresOnly));
   };
   const blamed = row.comparison?.assertion;
-  const failsIt = (sample) => sample.results?.some(({ name, status }) => name === blamed && status === "failed");
+  const failsIt = (sample) =>
+    sample.results?.some(({ name, status }) => name === blamed && status === "failed");
   const statuses = { improved: ["passed"], errored: ["errored"] }[row.status] ?? ["failed", "errored"];
   show(samples.find(failsIt) ?? tellingSample(samples, ...statuses));
   return element;
@@ -79,16 +93,25 @@ function samplesView(row, { samples, baseline }, scoresOnly) {
 
 async function rowBody(report, row, host, open) {
   const twinRows = variantsOf(report, row.suite).flatMap((suite) => suite.rows.get(row.id) ?? []);
-  const twins = await Promise.all(twinRows.map(async (twin) => ({ row: twin, detail: await loadDetail(twin, host) })));
+  const twins = await Promise.all(
+    twinRows.map(async (twin) => ({ row: twin, detail: await loadDetail(twin, host) })),
+  );
   const { detail } = twins.find((twin) => twin.row === row);
   const where = "samples.jsonl, in the run's folder, has them all, and so does evalkit dashboard.";
-  if (!detail) return [row.asked && part("Input", textBlock(row.asked)), notice("info", `This row's samples were left out to keep the file small. ${where}`)];
+  if (!detail)
+    return [
+      row.asked && part("Input", textBlock(row.asked)),
+      notice("info", `This row's samples were left out to keep the file small. ${where}`),
+    ];
   return [
-    detail.excerpt && notice("info", `This is one of the row's samples, with long texts and lists cut. ${where}`),
+    detail.excerpt &&
+      notice("info", `This is one of the row's samples, with long texts and lists cut. ${where}`),
     report.scores_only && notice("info", "This run stored scores only: no input, answer or reasoning."),
     questionView(detail.record),
     twins.length > 1 && !report.scores_only && variantAnswers(twins, open),
-    detail.samples.length ? samplesView(row, detail, report.scores_only) : h("p.empty", "This row has no samples."),
+    detail.samples.length
+      ? samplesView(row, detail, report.scores_only)
+      : h("p.empty", "This row has no samples."),
   ];
 }
 
@@ -115,7 +138,14 @@ export function rowDialog(report, host, { neighbour, opened }) {
     const close = h("button", { onclick: () => element.close(), "data-key": "close" }, "Close");
     return h(
       "header",
-      h("div.title", pill(row.status), h("h2", { id: "row-title" }, row.id), stepper("Previous", "k", -1), stepper("Next", "j", 1), close),
+      h(
+        "div.title",
+        pill(row.status),
+        h("h2", { id: "row-title" }, row.id),
+        stepper("Previous", "k", -1),
+        stepper("Next", "j", 1),
+        close,
+      ),
       h("p", standing(row), Boolean(row.blocks) && h("b.toned.bad", " It blocks the merge.")),
       h(
         "p.wrap.muted",
@@ -129,7 +159,11 @@ export function rowDialog(report, host, { neighbour, opened }) {
 
   async function open(row) {
     opened((current = row));
-    const body = h("div.body", { tabindex: 0, role: "region", "aria-label": "The row's samples" }, h("p.empty", "Loading…"));
+    const body = h(
+      "div.body",
+      { tabindex: 0, role: "region", "aria-label": "The row's samples" },
+      h("p.empty", "Loading…"),
+    );
     redraw(element, h("div.sheet", heading(row), body));
     const isStepping = element.contains(document.activeElement);
     if (!element.open) element.showModal();

@@ -1,7 +1,8 @@
 // What differs between two texts: by word, or by line where they are too unlike for that.
 
 const MAX_EDITS = 1500; // time and memory grow with its square
-const BY_WORD = /\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Hangul}\p{N}\p{M}_]+|[^]\p{M}*/gu;
+const BY_WORD =
+  /\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Hangul}\p{N}\p{M}_]+|[^]\p{M}*/gu;
 const BY_LINE = /[^\n]+|\n/g;
 
 /** Myers' algorithm: how far along `before` each diagonal reaches, after each number of edits. */
@@ -15,7 +16,7 @@ function frontiers(before, after) {
       let x = 0;
       if (edits) x = cameByInsertion(previous, removed) ? previous[removed] : previous[removed - 1] + 1;
       let y = x + edits - 2 * removed;
-      while (x < before.length && y < after.length && before[x] === after[y]) x++, y++;
+      while (x < before.length && y < after.length && before[x] === after[y]) (x++, y++);
       reach[removed] = x;
       if (x >= before.length && y >= after.length) return { history, removed };
     }

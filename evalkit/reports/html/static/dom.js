@@ -50,7 +50,10 @@ export function dropdown(label, options, value, onchange) {
 /** `columns` are headings, or whole `th` elements. */
 export function table(label, columns, rows) {
   const headings = columns.map((column) => (column instanceof Node ? column : h("th", column)));
-  return h("div.scroll", h("table", { "aria-label": label }, h("thead", h("tr", headings)), h("tbody", rows)));
+  return h(
+    "div.scroll",
+    h("table", { "aria-label": label }, h("thead", h("tr", headings)), h("tbody", rows)),
+  );
 }
 
 /** A `details` element whose content is made when it is first opened. */

@@ -27,16 +27,37 @@ export function filterBar(report, selection, choose) {
   const filter = (key, label, anything, values, fewest) => {
     const distinct = [...new Set(values)].filter((value) => value != null).sort();
     const options = [["", anything], ...distinct.map((value) => [value, value])];
-    return distinct.length >= fewest && dropdown(label, options, selection[key], (value) => choose({ [key]: value }));
+    return (
+      distinct.length >= fewest &&
+      dropdown(label, options, selection[key], (value) => choose({ [key]: value }))
+    );
   };
   const { rows, suites } = report;
   const checked = suites.flatMap((suite) => suite.assertions.map(({ name }) => name));
   const assertions = checked.concat(rows.flatMap((row) => row.failing));
   return [
     searchBox(selection, choose),
-    filter("suite", "Suite", "All suites", suites.map((suite) => suite.name), 2),
-    filter("variant", "Variant", "All variants", suites.map((suite) => suite.variant), 2),
-    filter("tag", "Tag", "All tags", rows.flatMap((row) => row.tags), 1),
+    filter(
+      "suite",
+      "Suite",
+      "All suites",
+      suites.map((suite) => suite.name),
+      2,
+    ),
+    filter(
+      "variant",
+      "Variant",
+      "All variants",
+      suites.map((suite) => suite.variant),
+      2,
+    ),
+    filter(
+      "tag",
+      "Tag",
+      "All tags",
+      rows.flatMap((row) => row.tags),
+      1,
+    ),
     filter("assertion", "Failing assertion", "Failing assertion…", assertions, 1),
   ];
 }

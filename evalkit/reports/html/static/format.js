@@ -11,7 +11,8 @@ export const dollars = known((value) => `$${value >= 1 ? value.toFixed(2) : THRE
 export const shortCommit = (commit) => commit?.slice(0, 7) ?? "";
 
 // Rounding must not hide the one failure in 10,000.
-const inside = (share) => (share > 1e-9 && share < 1 - 1e-9 ? Math.min(Math.max(share, 0.001), 0.999) : share);
+const inside = (share) =>
+  share > 1e-9 && share < 1 - 1e-9 ? Math.min(Math.max(share, 0.001), 0.999) : share;
 export const percent = known((share) => `${Number((inside(share) * 100).toFixed(1))}%`);
 export const decimal = known((score) => inside(score).toFixed(3).replace(/0$/, ""));
 

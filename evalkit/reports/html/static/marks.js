@@ -26,7 +26,7 @@ export const ROW_MARKS = {
   suspect: ["warn", "query", "Suspect", "Looks worse than in the baseline, but is not confirmed"],
   accepted: ["info", "down", "Accepted", "The spec accepts a regression of this row"],
   errored: ["warn", "alert", "Errored", "Samples could not be scored"],
-  failing: ["bad", "cross", "Failing", "Fails every sample"],
+  failing: ["bad", "cross", "Failing", "Passes no sample"],
   flaky: ["odd", "wave", "Flaky", "Passes some samples and fails others"],
   improved: ["good", "up", "Improved", "Better than in the baseline"],
   passing: ["good", "tick", "Passing", "Passes every sample"],
@@ -43,7 +43,11 @@ export const toneOf = (state) => MARKS[state][0];
 export const wordFor = (state) => MARKS[state][2];
 
 function glyph(state) {
-  return svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[MARKS[state][1]] }));
+  return svg(
+    "svg",
+    { viewBox: "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: ICONS[MARKS[state][1]] }),
+  );
 }
 
 export function icon(state) {
@@ -56,11 +60,18 @@ export function pill(state) {
 
 /** A row's samples as a small bar with "2 of 3" beside it. */
 export function tally({ passed, failed, errored = 0 }) {
-  const parts = [["good", passed], ["bad", failed], ["warn", errored]].filter(([, count]) => count);
+  const parts = [
+    ["good", passed],
+    ["bad", failed],
+    ["warn", errored],
+  ].filter(([, count]) => count);
   return h(
     "span.tally",
     { title: `${counted(passed, "sample")} passed, ${failed} failed, ${errored} errored` },
-    h("span.bar", parts.map(([tone, count]) => h(`span.${tone}`, { style: { flexGrow: count } }))),
+    h(
+      "span.bar",
+      parts.map(([tone, count]) => h(`span.${tone}`, { style: { flexGrow: count } })),
+    ),
     `${passed} of ${passed + failed + errored}`,
   );
 }

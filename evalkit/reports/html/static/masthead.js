@@ -39,5 +39,8 @@ export function masthead(...controls) {
     { viewBox: "0 0 16 16", "aria-hidden": "true" },
     svg("path", { d: "M3.5 11l3-3.5 2.5 2 3.5-4.5" }),
   );
-  return h("header.masthead", h("div", h("span.brand", h("span.logo", logo), "evalkit"), controls, themeSwitch()));
+  return h(
+    "header.masthead",
+    h("div", h("span.brand", h("span.logo", logo), "evalkit"), controls, themeSwitch()),
+  );
 }

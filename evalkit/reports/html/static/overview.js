@@ -1,15 +1,28 @@
 // The verdict, and each suite's figures and gate rules.
 
 import { folded, h, notice, outsideLink, table } from "./dom.js";
-import { counted, decimal, dollars, duration, integer, moment, percent } from "./format.js";
-import { shortCommit, signed } from "./format.js";
+import {
+  counted,
+  decimal,
+  dollars,
+  duration,
+  integer,
+  moment,
+  percent,
+  shortCommit,
+  signed,
+} from "./format.js";
 import { icon, pill, toneOf } from "./marks.js";
 
 const MAX_REMOVED_SHOWN = 200;
 
 function origin(info) {
   const commit = info.commit && `${shortCommit(info.commit)}${info.dirty ? " + edits" : ""}`;
-  return [info.branch && h("span.tag", info.branch), commit && h("code", commit), h("span", moment(info.created))];
+  return [
+    info.branch && h("span.tag", info.branch),
+    commit && h("code", commit),
+    h("span", moment(info.created)),
+  ];
 }
 
 export function verdictView(report) {
@@ -31,33 +44,50 @@ export function verdictView(report) {
 }
 
 function figure(label, value, margin, ...lines) {
-  const shown = h("dd.value", value, margin && h("small", { title: "95% interval for a repeat of this run" }, margin));
-  return h("div.figure", h("dt", label), shown, lines.filter(Boolean).map((line) => h("dd", line)));
+  const shown = h(
+    "dd.value",
+    value,
+    margin && h("small", { title: "95% interval for a repeat of this run" }, margin),
+  );
+  return h(
+    "div.figure",
+    h("dt", label),
+    shown,
+    lines.filter(Boolean).map((line) => h("dd", line)),
+  );
 }
 
-function changeLines(value, change, show, showGap) {
+function changeLines(value, change, show, showGap, unit = "") {
   if (!change) return [];
   const tone = change.confirmed_drop ? "bad" : change.low > 0 ? "good" : "quiet";
   // Added rows and added rounds make the compared figure differ from the suite's own.
   const compared = show(change.after) !== show(value) && ` to ${show(change.after)} where compared`;
   return [
-    [h(`b.toned.${tone}`, showGap(change.after - change.before)), ` from ${show(change.before)}`, compared],
+    [
+      h(`b.toned.${tone}`, showGap(change.after - change.before), unit),
+      ` from ${show(change.before)}`,
+      compared,
+    ],
     change.low !== change.high && `95% interval ${showGap(change.low)} to ${showGap(change.high)}`,
   ];
 }
 
 function figures(suite) {
-  const points = (gap) => `${signed(gap * 100, 1)} pts`;
+  const points = (gap) => signed(gap * 100, 1);
   const margin = (value, show) => value > 0 && ` ± ${show(value)}`;
   const was = (value, show) => value != null && `baseline ${show(value)}`;
-  const spent = [["agent", suite.agent_usd], ["judge", suite.judge_usd || null]].filter(([, usd]) => usd != null);
+  const measured = (now, before, show) => [show(now), null, now == null ? "not reported" : was(before, show)];
+  const spent = [
+    ["agent", suite.agent_usd],
+    ["judge", suite.judge_usd || null],
+  ].filter(([, usd]) => usd != null);
   return h(
     "dl.figures",
     figure(
       "Pass rate",
       percent(suite.pass_rate),
       margin(suite.pass_rate_margin, percent),
-      ...changeLines(suite.pass_rate, suite.pass_rate_change, percent, points),
+      ...changeLines(suite.pass_rate, suite.pass_rate_change, percent, points, " points"),
     ),
     figure(
       "Score",
@@ -67,12 +97,10 @@ function figures(suite) {
     ),
     figure(
       "Cost a sample",
-      dollars(suite.usd_per_sample),
-      null,
-      suite.usd_per_sample == null ? "not reported" : was(suite.baseline_usd_per_sample, dollars),
+      ...measured(suite.usd_per_sample, suite.baseline_usd_per_sample, dollars),
       spent.length > 0 && `in all: ${spent.map(([who, usd]) => `${who} ${dollars(usd)}`).join(", ")}`,
     ),
-    figure("Median time", duration(suite.median_seconds), null, was(suite.baseline_median_seconds, duration)),
+    figure("Median time", ...measured(suite.median_seconds, suite.baseline_median_seconds, duration)),
     figure(
       "Samples scored",
       integer(suite.scored),
@@ -88,14 +116,25 @@ function ruleView(rule) {
     "li",
     icon(rule.verdict),
     h("code", rule.rule),
-    h("div", h("p", rule.message), rule.remedy && h("p.muted", rule.remedy), rule.paste && h("pre.text", rule.paste)),
+    h(
+      "div",
+      h("p", rule.message),
+      rule.remedy && h("p.muted", rule.remedy),
+      rule.paste && h("pre.text", rule.paste),
+    ),
   );
 }
 
 function assertionTable(suite, showFailing) {
-  const rate = (tally) => h("td.number", tally ? `${percent(tally.passed / tally.of)} of ${integer(tally.of)}` : "–");
+  const rate = (tally) =>
+    h("td.number", tally ? `${percent(tally.passed / tally.of)} of ${integer(tally.of)}` : "–");
   const rows = suite.assertions.map(({ name, before, after }) =>
-    h("tr", h("td", h("button.link", { onclick: () => showFailing(suite, name) }, name)), rate(before), rate(after)),
+    h(
+      "tr",
+      h("td", h("button.link", { onclick: () => showFailing(suite, name) }, name)),
+      rate(before),
+      rate(after),
+    ),
   );
   return table("Assertions", ["Assertion", h("th.number", "Baseline"), h("th.number", "This run")], rows);
 }
@@ -114,7 +153,10 @@ function suiteNotes(suite) {
     suite.judge_model && `Judged by ${suite.judge_model}.`,
     `The spec is ${suite.spec}.`,
   ];
-  return h("ul.notes", notes.filter(Boolean).map((note) => h("li", note)));
+  return h(
+    "ul.notes",
+    notes.filter(Boolean).map((note) => h("li", note)),
+  );
 }
 
 function rowCounts(suite) {
@@ -136,7 +178,10 @@ function brief(suite) {
   ];
   return [
     h("span.asked.closed", [...broken.map((rule) => rule.message), ...suite.warnings].join(" ")),
-    h("span.brief.closed", cells.map(([label, value]) => h("span", h("small.muted", label), " ", value))),
+    h(
+      "span.brief.closed",
+      cells.map(([label, value]) => h("span", h("small.muted", label), " ", value)),
+    ),
   ];
 }
 
@@ -144,14 +189,22 @@ export function suiteView(suite, open, showFailing) {
   return h(
     "details.card.suite",
     { open },
-    h("summary", h("h2", suite.label), pill(suite.verdict), h("span.muted.opened", rowCounts(suite)), brief(suite)),
+    h(
+      "summary",
+      h("h2", suite.label),
+      pill(suite.verdict),
+      h("span.muted.opened", rowCounts(suite)),
+      brief(suite),
+    ),
     suite.warnings.map((warning) => notice("warn", warning)),
     suite.planned > 0 && figures(suite),
     h("ul.rules", { "aria-label": "Gate rules" }, suite.rules.map(ruleView)),
     h(
       "div.folds",
-      suite.assertions.length > 0 && folded("Pass rate by assertion", () => assertionTable(suite, showFailing)),
-      suite.removed.length > 0 && folded(counted(suite.removed.length, "removed row"), () => removedRows(suite)),
+      suite.assertions.length > 0 &&
+        folded("Pass rate by assertion", () => assertionTable(suite, showFailing)),
+      suite.removed.length > 0 &&
+        folded(counted(suite.removed.length, "removed row"), () => removedRows(suite)),
       folded("About this suite", () => suiteNotes(suite), suite.notes.length > 0),
     ),
   );

@@ -21,7 +21,10 @@ export function showReport(container, text, host = {}) {
     verdictView(report),
     report.suites.map((suite) => suiteView(suite, suite === decisive, showFailing)),
     report.rows.length > 0 && rows.element,
-    h("footer", `Run ${report.run.id} · evalkit ${report.evalkit} · Keys: / search, ↑ ↓ move, Enter open, j k next and previous row`),
+    h(
+      "footer",
+      `Run ${report.run.id} · evalkit ${report.evalkit} · Keys: / search, ↑ ↓ move, Enter open, j k next and previous row`,
+    ),
   );
   document.title = `${report.headline} · evalkit`;
   rows.select(readSelection());

@@ -12,7 +12,11 @@ const PAGE_SIZE = 100;
 export function pager(page, size, total, turnTo) {
   const [first, last] = [page * size, Math.min(total, (page + 1) * size)];
   const button = (label, target, isOff) =>
-    h("button", { onclick: () => isOff || turnTo(target), "aria-disabled": String(isOff), "data-key": label }, label);
+    h(
+      "button",
+      { onclick: () => isOff || turnTo(target), "aria-disabled": String(isOff), "data-key": label },
+      label,
+    );
   return h(
     "nav.pager",
     { "aria-label": "Pages" },
@@ -26,10 +30,13 @@ function omissions(rows, host) {
   if (!partial.length) return null;
   const absent = partial.filter((row) => !row.stored).length;
   const counts = [
-    partial.length > absent && `${counted(partial.length - absent, "row has", "rows have")} one shortened sample`,
+    partial.length > absent &&
+      `${counted(partial.length - absent, "row has", "rows have")} one shortened sample`,
     absent > 0 && `${counted(absent, "row has", "rows have")} figures only`,
   ];
-  const rest = host.fetchDetail ? "Each loads in full when you open it." : "samples.jsonl, in the run's folder, has them all.";
+  const rest = host.fetchDetail
+    ? "Each loads in full when you open it."
+    : "samples.jsonl, in the run's folder, has them all.";
   return notice(
     "info",
     `To keep this page quick, ${counts.filter(Boolean).join(" and ")}, and the search sees no more than that. `,
@@ -75,9 +82,15 @@ export function rowsView(report, host) {
   function draw() {
     const matching = matchingRows(report.rows, selection);
     const byVariant = hasVariants && selection.layout === "variants";
-    shown = sortedRows(selection.status ? matching.filter((row) => hasStatus(row, selection.status)) : matching, selection);
+    shown = sortedRows(
+      selection.status ? matching.filter((row) => hasStatus(row, selection.status)) : matching,
+      selection,
+    );
     if (byVariant) shown = oncePerRow(shown);
-    const page = Math.max(0, Math.min(parseInt(selection.page, 10) || 0, Math.ceil(shown.length / PAGE_SIZE) - 1));
+    const page = Math.max(
+      0,
+      Math.min(parseInt(selection.page, 10) || 0, Math.ceil(shown.length / PAGE_SIZE) - 1),
+    );
     const onPage = shown.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
     const turnTo = (target) => {
       choose({ page: String(target) });
@@ -91,7 +104,12 @@ export function rowsView(report, host) {
             (byVariant ? variantTable : listTable)(report, onPage, { selection, choose, open: dialog.open }),
             pager(page, PAGE_SIZE, shown.length, turnTo),
           ]
-        : h("p.empty", { role: "status" }, "No row matches. ", h("button.link", { onclick: () => select({}) }, "Clear the filters")),
+        : h(
+            "p.empty",
+            { role: "status" },
+            "No row matches. ",
+            h("button.link", { onclick: () => select({}) }, "Clear the filters"),
+          ),
     );
   }
 
@@ -105,7 +123,13 @@ export function rowsView(report, host) {
     if (linked) dialog.open(linked);
   }
 
-  const element = h("section.card.rows", h("header", h("h2", "Rows"), filters), omissions(report.rows, host), results, dialog.element);
+  const element = h(
+    "section.card.rows",
+    h("header", h("h2", "Rows"), filters),
+    omissions(report.rows, host),
+    results,
+    dialog.element,
+  );
   addEventListener("hashchange", () => select(readSelection()));
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target.matches("input, select") || dialog.element.open) return;

@@ -10,7 +10,11 @@ const RESULT_ORDER = ["failed", "errored", "passed", "skipped"];
 /** Any JSON value. Long ones scroll, so the keyboard must be able to reach them. */
 export function textBlock(value, content = asText(value)) {
   const isEmpty = asText(value) === "";
-  return h(typeof value === "string" ? "div.text" : "pre.text", { tabindex: asText(value).length > 400 && 0 }, isEmpty ? h("i.muted", "empty") : content);
+  return h(
+    typeof value === "string" ? "div.text" : "pre.text",
+    { tabindex: asText(value).length > 400 && 0 },
+    isEmpty ? h("i.muted", "empty") : content,
+  );
 }
 
 export function part(title, ...content) {
@@ -18,14 +22,20 @@ export function part(title, ...content) {
 }
 
 export function resultsView(results) {
-  const ordered = [...results].sort((a, b) => RESULT_ORDER.indexOf(a.status) - RESULT_ORDER.indexOf(b.status));
+  const ordered = [...results].sort(
+    (a, b) => RESULT_ORDER.indexOf(a.status) - RESULT_ORDER.indexOf(b.status),
+  );
   const item = ({ name, status, score, message, reasoning }) =>
     h(
       "li",
       icon(status),
       h(
         "div",
-        h("p", h("b", name), (reasoning || score % 1 > 0) && score != null && h("span.muted", ` score ${decimal(score)}`)),
+        h(
+          "p",
+          h("b", name),
+          (reasoning || score % 1 > 0) && score != null && h("span.muted", ` score ${decimal(score)}`),
+        ),
         status === "skipped" && h("p.muted", "Not asked, since a prerequisite failed."),
         message && h("p.said", message),
         reasoning && h("blockquote.said", reasoning),
@@ -35,7 +45,8 @@ export function resultsView(results) {
 }
 
 function toolCallView({ name, arguments: given, result }) {
-  const brief = given == null ? "" : (typeof given === "string" ? given : JSON.stringify(given)).slice(0, 300);
+  const brief =
+    given == null ? "" : (typeof given === "string" ? given : JSON.stringify(given)).slice(0, 300);
   const call = folded([h("code", name), h("span.asked", brief)], () => [
     h("h4", "Arguments"),
     given == null ? h("p.muted", "Not reported") : textBlock(given),
@@ -61,7 +72,10 @@ function messageView(message) {
     h("span.role", asText(role)),
     h(
       "div",
-      text && (isAside ? folded(h("span.asked", text.slice(0, 300)), () => textBlock(content)) : textBlock(content)),
+      text &&
+        (isAside
+          ? folded(h("span.asked", text.slice(0, 300)), () => textBlock(content))
+          : textBlock(content)),
       Array.isArray(calls) && calls.length > 0 && toolCallsView(calls.map(callOf)),
     ),
   );
@@ -91,6 +105,7 @@ export function usageView({ response = {}, spend = {} }) {
     ["Awaiting approval", response.pending_approvals?.length || null, (count) => counted(count, "call")],
   ].filter(([, value]) => value != null);
   // A number too long for JavaScript arrives as raw JSON.
-  const fact = ([label, value, show]) => h("div", h("dt", label), h("dd", typeof value === "number" ? show(value) : asText(value)));
+  const fact = ([label, value, show]) =>
+    h("div", h("dt", label), h("dd", typeof value === "number" ? show(value) : asText(value)));
   return facts.length ? h("dl.facts", facts.map(fact)) : h("p.muted", "Nothing was reported.");
 }

@@ -29,7 +29,11 @@ function nameCell(row, showsSuite) {
 function baselineCell({ comparison }) {
   if (!comparison) return h("td.optional.muted", "–");
   const { passed, of } = comparison.before;
-  return h("td.optional", tally({ passed, failed: of - passed }), comparison.assertion && h("p.asked", comparison.assertion));
+  return h(
+    "td.optional",
+    tally({ passed, failed: of - passed }),
+    comparison.assertion && h("p.asked", comparison.assertion),
+  );
 }
 
 export function listTable(report, rows, { selection, choose, open }) {
@@ -76,7 +80,9 @@ export function variantTable(report, rows, { open }) {
   const variants = [...new Set(report.suites.map((suite) => suite.variant))];
   const hasSeveralSpecs = new Set(report.suites.map((suite) => suite.name)).size > 1;
   const cell = (row, variant) => {
-    const twin = variantsOf(report, row.suite).find((suite) => suite.variant === variant)?.rows.get(row.id);
+    const twin = variantsOf(report, row.suite)
+      .find((suite) => suite.variant === variant)
+      ?.rows.get(row.id);
     if (!twin) return h("td.muted", "–");
     const onclick = (event) => {
       event.stopPropagation();
@@ -91,5 +97,9 @@ export function variantTable(report, rows, { open }) {
       nameCell(row, hasSeveralSpecs && row.suite.name),
       variants.map((variant) => cell(row, variant)),
     );
-  return table("Rows by variant", ["Row", ...variants.map((variant) => variant ?? "No variant")], rows.map(line));
+  return table(
+    "Rows by variant",
+    ["Row", ...variants.map((variant) => variant ?? "No variant")],
+    rows.map(line),
+  );
 }
