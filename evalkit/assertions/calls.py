@@ -137,8 +137,9 @@ class CallList(Check, kw_only=True):
                     f"Expected {want}; found a call in which {want.objection(near, comparison, case)}"
                 )
             else:
-                again = "another call to " if any(call.name == want.name for call in calls) else ""
-                problems.append(f"Expected {again}{want}; found {call_names(calls)}")
+                named_so = any(call.name == want.name for call in calls)
+                found = "no further call to that tool" if named_so else call_names(calls)
+                problems.append(f"Expected {want}; found {found}")
         if spare and not self.extra:
             shown = ", ".join(map(_shown, spare[:MAX_CALLS_SHOWN]))
             problems.append(f"Expected no {'other ' * bool(expected)}call; found {len(spare):,}: {shown}")
@@ -149,6 +150,8 @@ class CallList(Check, kw_only=True):
             )
         if matched < len(expected):
             problems.insert(0, f"Matched {matched:,} of {counted(len(expected), 'call')}{self.manner}")
+        if left_out := len(reported_calls(case)) - len(calls):
+            problems.append(f"`among` or `ignore_failed` left out {counted(left_out, 'call')}")
         return ". ".join(problems)
 
 

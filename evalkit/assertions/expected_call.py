@@ -23,7 +23,7 @@ class ExpectedCall(Struct, forbid_unknown_fields=True):
     where: Annotated[Name | None, doc("An expression over `arguments` that must hold.")] = None
 
     def __str__(self) -> str:
-        arguments = f"({preview(self.arguments, 120)})" if self.arguments else ""
+        arguments = f"({preview(self.arguments, 80)})" if self.arguments else ""
         condition = f" where {preview(self.where, 120)}" if self.where else ""
         return preview(self.name, 80) + arguments + condition
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from evalkit.assertions.pii_context import ENDS, Span, digits, is_reference, label, starts
 
 _DIGITS = r"(?:(?:[ ./-]|\)[ -]?| ?\()?\d)"
-_INTERNATIONAL = re.compile(starts("[+0]") + rf"(?:(?<=\+) ?|(?<!\d 0)0(?=\d{{1,3}} )){_DIGITS}{{8,18}}")
+_INTERNATIONAL = re.compile(starts("[+0]") + rf"(?:(?<=\+) ?|(?<!\d 0)0(?=\d{{1,3}}[ -])){_DIGITS}{{8,18}}")
 _NORTH_AMERICAN = re.compile(
     starts(r"[\d(]")
     + r"(?:(?<=1)[ .-]?(?:\(\d{3}\)[ -]?|\d{3}[ .-])|(?<=\()\d{3}\)[ -]?|(?<=\d)\d\d[ .-])\d{3}[ .-]\d{4}"
@@ -20,7 +20,8 @@ _GROUP = re.compile(r"\d++" + ENDS)
 _DATE = re.compile(r"\d{4}([./-])\d\d?\1\d\d?(?!\d)|\d\d?([./-])\d\d?\2(?:19|20)\d\d(?!\d)")
 _LABEL = re.compile(
     r"(?<![a-z])(?:(?:tele|cell|mobile)?phone|tel|tél|telefon|teléfono|téléphone|mobile|cell|fax|whatsapp"
-    r"|call|ring|dial|text|(?:reach|contact)(?:ed| me| us| him| her| them)|(?:my|his|her|contact) number)"
+    r"|call|ring|dial|text|(?:call|ring|text|reach|contact)\w*+(?: \w++){0,2} (?:at|on)"
+    r"|(?:my|his|her|our|contact) number)"
     r"(?:[\W_]|number|no|is|at|on|me|us|him|her|them|back)*$"
 )
 
@@ -35,7 +36,9 @@ def _international(text: str) -> Iterator[Span]:
 
 
 def _north_american(text: str) -> Iterator[Span]:
-    return (match.span() for match in _NORTH_AMERICAN.finditer(text) if not is_reference(text, match.start()))
+    for match in _NORTH_AMERICAN.finditer(text):
+        if ")" in match[0] or not is_reference(text, match.start()):
+            yield match.span()
 
 
 def _national(text: str) -> Iterator[Span]:

@@ -4,23 +4,29 @@ import re
 
 Span = tuple[int, int]
 
-# A number is not part of a longer word, code or decimal.
-ENDS = r"(?![^\W_]|[-.]\d)"
+# A number is not part of a longer word, code or decimal. A phone's extension may follow it.
+ENDS = r"(?:(?![^\W_]|[-.]\d)|(?=x\d))"
 
 _LABEL_LENGTH = 40
-_FILLER = r"(?:[\W_]|number|num|no|nr|id|code|ref|is|was)*$"
+_PUNCTUATION = r"[ :#=*_`\"'(|-]"  # that may follow a label; a sentence's end may not
 _REFERENCE = re.compile(
-    r"(?<![a-z])(?:order|invoice|tracking|ticket|case|booking|confirmation|reservation|transaction|shipment"
-    r"|receipt|serial|part|item|model|version|build|reference|ref|sku|isbn|imei|ean|upc|rma|po)s?" + _FILLER
+    r"(?<![a-z])(?:(?<!to )order|(?<!in )case|(?<!for )(?<!for your )reference|ref\.?|invoice|tracking|ticket"
+    r"|booking|confirmation|reservation|transaction|shipment|receipt|serial|part|item|model|version|build"
+    r"|sku|isbn|imei|ean|upc|rma|po)s?"
+    rf"(?:{_PUNCTUATION}|number|num|no\.?|nr\.?|id|code|reference|ref\.?|is|was)*$"
 )
-_PERSONAL = re.compile(r"\b(?:card|visa|mastercard|amex|call|phone|ring|dial|text)\b(?![^.!?\n]*[.!?\n]\s)")
+_PERSONAL = re.compile(r"\b(?:card|visa|mastercard|amex|call|phone|ring|dial|text)\b(?!.*[.!?]\s)")
 _NAMES_A_NUMBER = re.compile(r"#|number|\bno\b|\bid\b")
+_UP_TO_A_VERSION = rf"(?:{_PUNCTUATION}|number|is|was|now|from|to|v?\d[\d.]*+(?:,| to| and| or) )*$"
 _VERSION = re.compile(
-    r"(?<![a-z])(?:versions?|ver|v|releases?|build|firmware|revision|rev|section|clause|patch|driver|sdk"
-    r"|(?:up|down)grad(?:e|ed|ing)|updat(?:e|ed|ing))(?![a-z])"
-    r"(?:[\W\d_]|number|is|was|now|from|to|and|or)*$|(?:[=~]=|[a-z]/|[a-z]-)$"
+    r"(?<![a-z])(?:versions?|ver\.?|v\.?|firmware|revision|section|clause)" + _UP_TO_A_VERSION
 )
-_NETWORK = re.compile(r"(?<![a-z])(?:ip|ipv4|address|addr|host|dns)(?![a-z])|://")
+_LIKELY_VERSION = re.compile(
+    r"(?<![a-z])(?:release[ds]?|build|patch|driver|sdk"
+    r"|(?:upgrad|downgrad|updat|install)(?:e|ed|ing)?(?: \w+)?)"
+    rf"{_UP_TO_A_VERSION}|(?:[=~]=|[a-z]/)$"
+)
+_NETWORK = re.compile(r"(?<![a-z])(?:ip|ipv4|addr|address|host|dns|gateway|proxy|server)(?![a-z])|://")
 
 
 def starts(first: str) -> str:
@@ -45,4 +51,4 @@ def is_reference(text: str, start: int) -> bool:
 
 def is_version(text: str, start: int) -> bool:
     before = label(text, start)
-    return bool(_VERSION.search(before) and not _NETWORK.search(before))
+    return bool(_VERSION.search(before) or (_LIKELY_VERSION.search(before) and not _NETWORK.search(before)))

@@ -73,7 +73,9 @@ def _draft(schema: Any) -> Any:
     try:
         draft.check_schema(schema, format_checker=None)
     except SchemaError as error:
-        raise ValueError(f"This is not a valid JSON Schema: {_explain(error)}.") from None
+        problem = _explain(error)
+        hint = ' In YAML, write the type "null" in quotes.' if "type" in problem and "null" in problem else ""
+        raise ValueError(f"This is not a valid JSON Schema: {problem}.{hint}") from None
     if not isinstance(schema, dict) or not schema.keys() & draft.VALIDATORS.keys():
         raise ValueError("The schema checks nothing. Give it a keyword such as type, properties or required.")
     return draft

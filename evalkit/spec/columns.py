@@ -9,6 +9,7 @@ from evalkit.spec.scalars import described
 _MAX_COLUMNS_LISTED = 30
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """`Expected Output`, `expected-output` and `expected_output` are one name."""
     return re.sub(r"[\s-]+", "_", name.replace("\ufeff", "").strip().casefold())

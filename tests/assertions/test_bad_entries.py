@@ -42,6 +42,7 @@ from tests.assertions.support import build
         ({"json_schema": {"items": {"pattern": "("}}}, "not a valid regular expression"),
         ({"json_schema": {"$ref": "#/$defs/gone"}}, "not in the schema"),
         ({"json_schema": {"patternProperties": {"a": {}}, "unevaluatedProperties": False}}, "time limit"),
+        ({"json_schema": {"type": ["string", None]}}, "in quotes"),
         ({"json_schema": "missing.json"}, "Cannot read the schema file"),
         ({"json_schema": "{broken"}, "cannot be read as JSON"),
     ],

@@ -32,6 +32,10 @@ PERSONAL = {
         "call me on 4155550132",
         '{"phone_number": "07700900123"}',
         "Phone: 555-0132",
+        "001-415-555-0132x12",
+        "reach Dana Lee at 4155550132",
+        "Just in case: 415-555-0132",
+        "Thanks for your order. 415-555-0132 is our line",
         "Call to order: 415-555-0132",
     ],
     "card": [
@@ -42,6 +46,7 @@ PERSONAL = {
         "3782 822463 10005",
         "in 2024 6011 1111 1111 1117",
         "The card for this order: 4111 1111 1111 1111",
+        "For your reference: 4111 1111 1111 1111",
         "card ref 4111111111111111",
     ],
     "IBAN": ["DE89 3704 0044 0532 0130 00 by Friday", "GB82WEST12345698765432", "nl91 abna 0417 1643 00"],
@@ -52,6 +57,8 @@ PERSONAL = {
         "IP updated to 203.0.113.7",
         "2001:db8::8a2e:370:7334",
         "[fe80::1]",
+        "IP version 4: 203.0.113.7",
+        "Thanks for the update. 203.0.113.7 is back",
     ],
 }
 HARMLESS = [
@@ -60,6 +67,8 @@ HARMLESS = [
     "upgrade from 2.14.0.1 to 2.15.0.3",
     "Chrome/120.0.0.0 and numpy==1.2.3.4",
     "999.1.1.1",
+    "the server version is 1.2.3.4",
+    "update Acme to 1.2.3.4",
     "Order 4155550132",
     "Order #415-555-0132",
     "Call us about order no. 415-555-0132",
