@@ -59,7 +59,8 @@ def read_labelled(path: Path, named: Mapping[str, str], pass_from: float | None)
     if not records:
         raise EvalkitError(f"{shown_path}: there are no rows.")
     reader = _Reader(_columns(records, named, shown_path), pass_from)
-    items, problems = [], []
+    items: list[Item] = []
+    problems = []
     for record in records:
         try:
             items += filter(None, [reader.item(record)])
