@@ -32,6 +32,7 @@ class Progress(Listener):
         self._total = 0
         self._counts = Counter({"passed": 0, "failed": 0, "errored": 0})
         self._confirming = False
+        self._retry_cause: str | None = None  # since the last sample
         self._began = time.monotonic()
         self._printing = threading.Lock()
         self._over = threading.Event()
@@ -56,10 +57,13 @@ class Progress(Listener):
 
     def finished(self, sample: Sample, row: RowRecord) -> None:
         self._counts[sample.status] += 1
-        self._confirming = sample.purpose != "planned"
+        self._confirming, self._retry_cause = sample.purpose != "planned", None
         if self._verbose:
             with self._printing:
                 self._show(sample, row)
+
+    def retrying(self, cause: str) -> None:
+        self._retry_cause = cause
 
     def ended(self) -> None:
         with self._printing:
@@ -84,6 +88,8 @@ class Progress(Listener):
                 done = self._counts.total()
                 text = f"{done:,} of {max(done, self._total):,} samples: {self._figures()}"
                 text += ", re-running to be sure" * self._confirming
+                if (cause := self._retry_cause) is not None:
+                    text += ", retrying" + ("" if self._scores_only else f": {one_line(preview(cause))}")
                 if self._out.interactive:
                     self._draw(done, text)
                 else:

@@ -86,6 +86,9 @@ class Listener:
     def finished(self, sample: Sample, row: RowRecord) -> None:
         """Called for every sample, so it must be quick. The sample is not masked yet."""
 
+    def retrying(self, cause: str) -> None:
+        """A provider is unavailable, and will be asked again."""
+
     def ended(self) -> None:
         pass
 

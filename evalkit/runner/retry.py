@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 from evalkit.errors import ProviderUnavailable, StopRun
@@ -11,11 +12,11 @@ from evalkit.text import preview
 
 T = TypeVar("T")
 BACK_OFF_SECONDS = (0.25, 0.5, 1, 2, 4, 8, 16, 16)
+# Hears the cause of each retry in this task and those that it starts.
+on_retry: ContextVar[Callable[[str], None] | None] = ContextVar("on_retry", default=None)
 
 
-async def with_retries(
-    call: Callable[[], Awaitable[T]], on_retry: Callable[[ProviderUnavailable], None] | None = None
-) -> T:
+async def with_retries(call: Callable[[], Awaitable[T]]) -> T:
     waited = 0.0
     back_offs = iter(BACK_OFF_SECONDS)
     while True:
@@ -33,8 +34,8 @@ async def with_retries(
             delay = asked or next(back_offs, None)
             if delay is None or waited + delay > RETRY_SECONDS:
                 raise
-            if on_retry:
-                on_retry(error)
+            if tell := on_retry.get():
+                tell(str(error))
             if asked != 0:
                 waited += delay
                 await asyncio.sleep(delay * random.uniform(1, 1.25))

@@ -13,6 +13,7 @@ from evalkit.runner.budget import Budget
 from evalkit.runner.grading import MAX_MESSAGE, Results, check_at_once, check_the_rest, score
 from evalkit.runner.job import Job
 from evalkit.runner.options import Listener
+from evalkit.runner.retry import on_retry
 from evalkit.runs.records import Sample
 from evalkit.runs.writer import RunWriter
 from evalkit.text import preview
@@ -29,7 +30,7 @@ class Work:
     job: Job
     evidence: SuiteEvidence
     concurrency: int
-    # From before a resume: answers that were paid for but could not be graded, by row and index.
+    # Samples that were paid for but cut short, here or before a resume, by row and index.
     ungraded: dict[tuple[str, int], Sample] = field(default_factory=dict)
 
 
@@ -42,6 +43,7 @@ class Scheduler:
 
     async def run(self, work: list[Work]) -> None:
         """Suites overlap, but never with more in flight than the most generous of them allows."""
+        on_retry.set(self._listener.retrying)
         most = max(item.concurrency for item in work)
         self._slots = asyncio.Semaphore(most)
         self._backlog = asyncio.Semaphore(most if self._budget else BACKLOG)
@@ -154,6 +156,10 @@ async def _answer(work: Work, asker: Asker, want: Want) -> tuple[Sample, Case | 
         if isinstance(error, AgentFailed):
             sample.status, sample.score = "failed", 0.0
         return sample, None
+    except StopRun:
+        sample.error = "The run stopped at this sample."
+        work.ungraded[sample.row, sample.index] = sample  # so that its calls are counted
+        raise
     return sample, Case(
         response, row.for_sample(want.index), job.variant, want.index, sample.spend, job.services
     )

@@ -127,6 +127,33 @@ def test_a_provider_s_bad_moment_is_retried(project, error):
     assert (finished.code, finished.suite["calls"]["agent"]) == (0, 12)
 
 
+def test_progress_says_why_it_waits(project):
+    project.suite(f"{PROVIDER_ERROR}\ndef answer(text):\n    raise ProviderError(503, '20')")
+    with project.start("run") as process:
+        waiting = next(line for line in process.stderr if "samples" in line)
+        process.kill()
+    assert "retrying: " in waiting
+    assert "status 503" in waiting
+
+
+def test_random_failures_of_the_provider_change_no_result(project):
+    flaky = """
+import random
+outages = random.Random(0)
+def answer(text, sample):
+    if outages.random() < {share}:
+        raise ProviderError(503)
+    return "yes" if random.Random(f"{{text}} {{sample}}").random() < 0.8 else "no"
+"""
+    project.suite(PROVIDER_ERROR + flaky.format(share=0), numbered_rows(100), assertions=[{"equals": "yes"}])
+    baseline = project.run()
+    calm = project.run("--baseline", baseline.folder)
+    project.write("evals/demo_agent.py", PROVIDER_ERROR + flaky.format(share=0.04))
+    stormy = project.run("--baseline", baseline.folder)
+    assert (calm.code, stormy.code, stormy.rows) == (0, 0, calm.rows)
+    assert stormy.suite["calls"]["agent"] > calm.suite["calls"]["agent"]
+
+
 def test_a_provider_that_stays_down_is_an_error_not_a_regression(project):
     project.suite(rows=numbered_rows(4))
     baseline = project.run()
@@ -152,6 +179,7 @@ def test_a_hopeless_provider_stops_the_run(project, error, words):
     assert (finished.code, finished.summary["verdict"]) == (2, "error")
     assert words in finished.summary["stopped"]
     assert len(finished.samples) < 40
+    assert finished.suite["calls"]["agent"] > 0
     assert words in finished.read("comment.md").replace("\\", "")
 
 
