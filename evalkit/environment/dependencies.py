@@ -1,5 +1,6 @@
 """Installs the agent's dependencies with uv, into an environment apart from evalkit's own."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def python_with_dependencies(root: Path, requirements: str) -> Path:
     environment = scratch_folder()
     print(f"Installing the agent's dependencies from {source.name}", file=sys.stderr, flush=True)
     uv = _Uv(source, environment)
-    if source.name == "uv.lock":
+    if source.name == "uv.lock" or _in_locked_workspace(source):
         uv.require("sync", "--frozen", "--no-install-project")
         uv.install_project("sync", "--frozen")
     else:
@@ -67,6 +68,17 @@ def _find_in(folder: Path) -> Path | None:
     if plain.is_file():
         return plain
     return pyproject if project and "build-system" in settings else None
+
+
+def _in_locked_workspace(source: Path) -> bool:
+    """A member of a uv workspace has its lock in a folder above."""
+    if source.name != "pyproject.toml":
+        return False
+    name = re.sub(r"[-_.]+", "-", _read_toml(source).get("project", {}).get("name", "")).lower()
+    locks = (folder / "uv.lock" for folder in source.resolve().parent.parents)
+    return any(
+        name in _read_toml(lock).get("manifest", {}).get("members", ()) for lock in locks if lock.is_file()
+    )
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class BaseRunner:
         if not counterparts:
             return []
         runner.say(f"Running the base commit, {self._base.sha[:7]}, for a baseline.")
-        with variables_moved(self._job.workspace, self._checkout):
+        with variables_moved(self._job.top, self._checkout):
             return self._execute(list(counterparts.values()), _spent_usd(after) if after else 0)
 
     @cached_property
@@ -70,7 +70,7 @@ class BaseRunner:
 
     @property
     def _root(self) -> Path:
-        return self._checkout / self._options.root.relative_to(self._job.workspace)
+        return self._checkout / self._options.root.relative_to(self._job.top)
 
     @cached_property
     def _specs(self) -> dict[str, Suite | EvalkitError]:

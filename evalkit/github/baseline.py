@@ -15,7 +15,7 @@ __all__ = ["baseline_from_environment", "on_base_branch"]
 
 def baseline_from_environment(root: Path) -> tuple[Run, ...]:
     """Empty when none is stored."""
-    job = Job.from_environment()
+    job = Job.from_environment(root)
     job.refuse_wrong_code()
     name, workflow = (os.environ.get(f"EVALKIT_{key}", "").strip() for key in ("NAME", "BASELINE_WORKFLOW"))
     stored = find_stored(job, find_base(job), artifact_name(name), workflow)

@@ -27,11 +27,12 @@ class Origin(NamedTuple):
         return f"<!-- {quote(f'{self.artifact} {self.workflow}', safe=' ').replace('--', '-%2D')} "
 
 
-def post_comment(github: GitHub, number: int, origin: Origin, report: str, *, once: bool = False) -> None:
-    """Never replaces a newer run's report; with `once`, nor one of the same run."""
-    heading = f"{origin.marker}{origin.commit} {origin.run} -->\n"
+def post_comment(github: GitHub, number: int, origin: Origin, report: str, *, relayed: bool = False) -> None:
+    """Never replaces a newer run's report. A `relayed` one also gives way to what its run posted itself."""
+    stamp = f"{origin.marker}{origin.commit} {origin.run}"
+    heading = f"{stamp} relayed -->\n" if relayed else f"{stamp} -->\n"
     existing = _find_own(github, number, origin.marker)
-    if existing and once and existing.body.startswith(heading):
+    if existing and relayed and existing.body.startswith(f"{stamp} -->"):
         say("This run has already commented.")
     elif existing and _is_newer(github, number, existing, origin):
         say("A newer run has already commented, so its comment stays.")
@@ -60,7 +61,7 @@ def _own_login(github: GitHub) -> str:
 
 
 def _is_newer(github: GitHub, number: int, comment: Comment, origin: Origin) -> bool:
-    written = re.match(r"(\w+) (\d+) -->", comment.body.removeprefix(origin.marker))
+    written = re.match(r"(\w+) (\d+) ", comment.body.removeprefix(origin.marker))
     if not written:
         return False
     commit, run = written[1], int(written[2])

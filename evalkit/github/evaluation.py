@@ -80,7 +80,7 @@ def _first_baselines(at_base: BaseRunner, suites: list[Suite], stored: Stored, s
 def _options(job: Job, inputs: Inputs) -> RunOptions:
     info = msgspec.structs.replace(
         describe_run(inputs.root),
-        commit=job.head_sha,
+        commit=job.head_sha if job.event.pull_request else job.checked_out or job.sha,
         branch=job.branch,
         repository=job.repository.full_name,
         url=job.run_url,

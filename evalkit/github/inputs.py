@@ -56,7 +56,7 @@ class Inputs:
             shard=_shard(),
             samples=_samples(),
             max_cost=_max_cost(),
-            scores_only=_switch("scores-only"),
+            scores_only=switch_input("scores-only"),
             skip_without_secrets=text_input("without-secrets").lower() == "skip",
         )
 
@@ -82,7 +82,7 @@ def _relative(path: str, root: Path) -> str:
     return os.path.relpath(path, root) if Path(path).is_absolute() else path
 
 
-def _switch(name: str) -> bool:
+def switch_input(name: str) -> bool:
     if (text := text_input(name).lower()) and text not in _SWITCHES:
         raise _invalid(name, "true or false")
     return _SWITCHES.get(text, False)

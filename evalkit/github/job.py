@@ -44,9 +44,11 @@ class Job:
     ref: str
     actor: str
     workspace: Path
+    top: Path  # of the checkout, which `path:` can put below the workspace
 
     @classmethod
-    def from_environment(cls) -> "Job":
+    def from_environment(cls, working_directory: Path | str) -> "Job":
+        workspace = Path(_variable("GITHUB_WORKSPACE")).resolve()
         name, run_id = _variable("GITHUB_REPOSITORY"), int(_variable("GITHUB_RUN_ID"))
         github = GitHub(name, _token(), os.environ.get("GITHUB_API_URL") or PUBLIC_API)
         try:
@@ -65,7 +67,8 @@ class Job:
             sha=_variable("GITHUB_SHA"),
             ref=_variable("GITHUB_REF"),
             actor=os.environ.get("GITHUB_ACTOR", ""),
-            workspace=Path(_variable("GITHUB_WORKSPACE")).resolve(),
+            workspace=workspace,
+            top=_top(workspace, (workspace / working_directory).resolve()),
         )
 
     @property
@@ -93,7 +96,7 @@ class Job:
     @property
     def checked_out(self) -> str | None:
         """Read from the files, since the image has no git."""
-        git = self.workspace / ".git"
+        git = self.top / ".git"
         try:
             head = (git / "HEAD").read_text().strip()
             return (git / head[5:]).read_text().strip() if head.startswith("ref: ") else head
@@ -138,6 +141,12 @@ def on_base_branch() -> bool:
     """Whether this job's run can become a baseline."""
     on_branch = os.environ.get("GITHUB_REF", "").startswith("refs/heads/")
     return on_branch and os.environ.get("GITHUB_EVENT_NAME") in TRUSTED_EVENTS
+
+
+def _top(workspace: Path, root: Path) -> Path:
+    """The outermost, since one further in is a submodule or another repository."""
+    inside = (folder for folder in (*reversed(root.parents), root) if folder.is_relative_to(workspace))
+    return next((folder for folder in inside if (folder / ".git").exists()), workspace)
 
 
 def _token() -> str:

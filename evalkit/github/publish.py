@@ -27,7 +27,7 @@ def publish(job: Job, inputs: Inputs, run: Run) -> None:
     comment(job, render_comment(run, limit=REPORT_LIMIT, **links))
     if not run.plan.shard:
         upload_run(run, runner.warn)
-    annotate_run(run, job.workspace, inputs.root)
+    annotate_run(run, job.top, inputs.root)
 
 
 def comment(job: Job, report: str) -> None:

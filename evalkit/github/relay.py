@@ -24,7 +24,10 @@ def relay(job: Job, trigger: WorkflowRun) -> None:
         return
     report = _report(job, trigger, name)
     if report is None and trigger.conclusion != "failure":
-        runner.say(f"That run left no artifact {name}, so there is nothing to post.")
+        runner.warn(
+            f"That run left no artifact {name}, so there is nothing to post. Under workflow_run, evalkit "
+            "does not check a pull request itself: use pull_request for that."
+        )
         return
     body = report or render_error("The run left no results. Its step summary says why.")
     body += f"\n\n<sub>[The workflow run]({job.repository_url}/actions/runs/{trigger.id})</sub>"
@@ -33,7 +36,7 @@ def relay(job: Job, trigger: WorkflowRun) -> None:
     runner.add_summary(body)
     origin = Origin(trigger.workflow, name, trigger.head_sha, trigger.id)
     for pull in pulls:
-        post_comment(job.github, pull.number, origin, body, once=report is None)
+        post_comment(job.github, pull.number, origin, body, relayed=True)
 
 
 def _pull_requests(job: Job, trigger: WorkflowRun) -> list[PullRequest]:

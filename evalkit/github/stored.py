@@ -72,7 +72,7 @@ class _Search:
         # A scheduled or manual run changes nothing, so an earlier run of its own commit is the nearest.
         again = job.event_name != "push" and job.ref == f"refs/heads/{default}" and not job.event.pull_request
         for sha in dict.fromkeys([job.sha] * again + ([base.sha] if base else [])):
-            if self._take(self._trusted(self._github.runs(head_sha=sha), branches)):
+            if self._take(self._trusted(self._runs_at(sha), branches)):
                 return self._stored
         if base:
             ancestors = islice(self._runs_of_ancestors(base.sha, branches), MAX_ANCESTORS_TRIED)
@@ -90,6 +90,16 @@ class _Search:
             and run.workflow == self._workflow
             and run.id != self._job.run_id
         ]
+
+    def _runs_at(self, sha: str) -> list[WorkflowRun]:
+        """By workflow, since bots and schedules can leave a thousand other runs on a branch's tip."""
+        try:
+            return list(self._github.runs(self._workflow, head_sha=sha))
+        except GitHubError as error:
+            # Either the workflow is new or the token may not see it. Only the second fails here too.
+            if error.status == 404:
+                return list(self._github.runs(head_sha=sha))
+            raise
 
     def _runs_of_ancestors(self, sha: str, branches: list[str]) -> Iterator[list[WorkflowRun]]:
         history = self._github.history(sha)
@@ -120,7 +130,8 @@ class _Search:
     def _open(self, artifact: Artifact, origin: WorkflowRun) -> Run | None:
         try:
             run = download_run(self._github, artifact)
-            if run is None or why_not_baseline(run):
+            # A manual run can check out any ref, and is then no run of the commit that GitHub lists.
+            if run is None or why_not_baseline(run) or run.plan.info.commit not in (None, origin.head_sha):
                 return None
             for name, kind in ((ROWS, RowRecord), (SAMPLES, Sample)):
                 deque(run.lines(name, kind), maxlen=0)  # damage must show while another run can be chosen

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import pytest
 
-from tests.support.github.projects import ROWS, agent, project, suite
+from tests.support.github.projects import ROWS, agent, project, suite, under
 from tests.support.github.runner import merge_group, pull_request, push
 from tests.support.model_server import ModelServer
 
@@ -30,6 +30,15 @@ def test_first_use_on_a_server_without_artifacts(hub, action):
     assert {path.name for path in step.workspace.iterdir()} <= {
         *(".git", ".evalkit", "__pycache__", "bot.py", "evals", "evalkit-results", "python")
     }
+
+
+def test_a_checkout_below_the_workspace(hub, action):
+    hub.commit(under("bot", project(gate={"min_score": 0.5})))
+    trigger = pull_request(hub, hub.open_pull(under("bot", agent(wrong=["hours"]))))
+    home = action.check_out(trigger.sha, into="source")
+    step = action(trigger, expect=1, home=home, working_directory="source/bot")
+    assert step.suite["regressions"] == ["hours"]
+    assert any(line.startswith("::error file=bot/evals/support.jsonl,line=4,") for line in step.commands)
 
 
 def test_every_artifact_has_expired(hub, action):

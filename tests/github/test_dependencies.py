@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.github.projects import suite, zipped
+from tests.support.github.projects import suite, under, zipped
 from tests.support.github.runner import OWNER, pull_request, push
 
 OFFLINE = {"UV_OFFLINE": "1"}
@@ -54,24 +54,39 @@ def answers(step):
 def test_each_commit_gets_its_own_requirements(hub, action):
     hub.commit({**AGENT, **requirements("0.1"), "pyproject.toml": "[tool.ruff]\n"})
     trigger = pull_request(hub, hub.open_pull(requirements("0.2")))
-    step = action(trigger, expect=0, env={**OFFLINE, "VIRTUAL_ENV": "/absent", "UV_PYTHON": "/absent/python"})
+    # As setup-python and setup-uv leave them.
+    of_the_host = ("VIRTUAL_ENV", "UV_PYTHON", "pythonLocation", "Python3_ROOT_DIR", "LD_LIBRARY_PATH")
+    step = action(trigger, expect=0, env={**OFFLINE, **dict.fromkeys(of_the_host, "/absent")})
     assert answers(step) == {"Right 0.2"}
     assert "Right 0.1" in step.read("baseline.jsonl")
     assert not (step.workspace / ".venv").exists()
 
 
-def test_a_lock_wins_and_is_left_as_it_is(hub, action, project):
-    for name, content in pyproject("0.3").items():
+def locked(project, files):
+    for name, content in files.items():
         project.write(name, content)
     uv = Path(sys.executable).with_name("uv")
     subprocess.run(
         [uv, "lock", "--quiet", "--offline", "--python", sys.executable], cwd=project.root, check=True
     )
-    lock = (project.root / "uv.lock").read_text()
+    return (project.root / "uv.lock").read_text()
+
+
+def test_a_lock_wins_and_is_left_as_it_is(hub, action, project):
+    lock = locked(project, pyproject("0.3"))
     files = {**AGENT, **pydantic("0.3"), **pyproject("0.4"), **requirements("0.5"), "uv.lock": lock}
     step = action(push(hub, files), expect=0, env=OFFLINE)
     assert answers(step) == {"Right 0.3"}
     assert (step.workspace / "uv.lock").read_text() == lock
+
+
+def test_a_member_of_a_uv_workspace_gets_what_the_workspace_locked(hub, quick_action, project):
+    files = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["bot"]\n', **under("bot", pyproject("0.3"))}
+    files["uv.lock"] = locked(project, files)
+    files |= under("bot", {**AGENT, **pyproject("0.4")})
+    assert answers(quick_action(push(hub, files), expect=0, env=OFFLINE, working_directory="bot")) == {
+        "Right 0.3"
+    }
 
 
 def test_a_pyproject_installs_its_dependencies_and_itself(hub, action):

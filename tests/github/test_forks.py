@@ -19,7 +19,7 @@ def verdicts(step):
 def test_suites_that_need_no_key_run(hub, action, origin):
     hub.commit({**project(), **KEYED, **JUDGED})
     pull = hub.open_pull({"a": ""}, **origin)
-    step = action(pull_request(hub, pull), expect=2)
+    step = action(pull_request(hub, pull), expect=2, env={"BOT_API_KEY": "", "OPENAI_API_KEY": ""})
     assert verdicts(step) == {"support": "pass", "keyed": "error", "judged": "error"}
     for reason in ("BOT_API_KEY", "OPENAI_API_KEY", "fork or Dependabot"):
         assert reason in step.step_summary
@@ -52,7 +52,7 @@ def test_a_workflow_run_job_posts_the_forks_report_from_its_records(hub, action,
     hub.add_artifact("evalkit", zipped({**files, **edited}), trigger.run)
 
     relayed = workflow_run(hub, trigger, "failure")
-    empty = action.check_out(hub.commit(branch=None, parents=[]))
+    empty = action.check_out(None)
     action(relayed, expect=0, home=empty)
     action(relayed, expect=0, home=empty)
     (comment,) = fork.comments
@@ -65,7 +65,7 @@ def test_a_workflow_run_job_posts_the_forks_report_from_its_records(hub, action,
 
 def test_the_workflow_run_job_with_nothing_good_to_post(hub, quick_action, fork):
     trigger = pull_request(hub, fork)
-    quick_action(workflow_run(hub, trigger, "cancelled"), expect=0)
+    assert "does not check" in quick_action(workflow_run(hub, trigger, "success"), expect=0).warnings
     assert fork.comments == []
     quick_action(workflow_run(hub, trigger, "failure"), expect=0)
     assert "left no results" in fork.comments[0]["body"]
@@ -76,12 +76,14 @@ def test_the_workflow_run_job_with_nothing_good_to_post(hub, quick_action, fork)
     assert "No open pull request" in quick_action(workflow_run(hub, trigger, "failure"), expect=0).output
 
 
-def test_the_workflow_run_job_keeps_an_error_that_the_run_posted_itself(hub, quick_action):
+@pytest.mark.parametrize("change", [suite(sampels=2), agent(wrong=["hours"])], ids=["error", "fail"])
+def test_the_workflow_run_job_keeps_what_the_run_posted_itself(hub, quick_action, change):
     hub.commit(project())
-    pull = hub.open_pull(suite(sampels=2))
-    quick_action(trigger := pull_request(hub, pull), expect=2)
+    pull = hub.open_pull(change)
+    quick_action(trigger := pull_request(hub, pull))
+    posted = pull.comments[0]["body"]
     quick_action(workflow_run(hub, trigger, "failure"), expect=0)
-    assert ["sampels" in comment["body"] for comment in pull.comments] == [True]
+    assert [comment["body"] for comment in pull.comments] == [posted]
 
 
 def test_a_forks_code_does_not_run_under_pull_request_target(hub, action, fork):
@@ -97,7 +99,8 @@ def test_events_that_would_check_other_code_than_the_change(hub, quick_action):
     pull = hub.open_pull(agent(wrong=["hours"]))
     trigger = pull_request(hub, pull, event="pull_request_target")
     assert "the checkout is the base branch" in quick_action(trigger, expect=2).step_summary
-    quick_action(trigger, expect=1, home=quick_action.check_out(pull.head_sha))
+    for sha in (pull.head_sha, hub.merge(trigger.sha, pull.head_sha)):
+        quick_action(trigger, expect=1, home=quick_action.check_out(sha))
     assert "issue_comment" in quick_action(dispatch(hub, event="issue_comment"), expect=2).step_summary
 
 

@@ -111,6 +111,16 @@ def test_scores_only_stores_and_posts_no_text_and_is_a_baseline(hub, action):
         assert "private answer" not in text
 
 
+def test_scores_only_posts_where_a_row_is_wrong_but_not_its_words(hub, quick_action):
+    hub.commit(project(assertions=[{"cost_below": "{{ expected }}"}]))
+    pull = hub.open_pull({"evals/support.jsonl": json.dumps({"input": "a", "expected": "private reference"})})
+    step = quick_action(pull_request(hub, pull), expect=2, scores_only="true")
+    assert "private reference" in step.stdout
+    for posted in (step.step_summary, pull.comments[0]["body"], *step.commands):
+        assert "evals/support.jsonl" in posted
+        assert "private reference" not in posted
+
+
 def test_a_killed_run_reports_no_verdict(hub, action):
     hub.commit(project())
     kills_evalkit = "import os\nevalkit = os.getppid()\ndef answer(_):\n    os.kill(evalkit, 9)\n"

@@ -1,12 +1,10 @@
 """Shards on a matrix, and results that the command line made."""
 
-import io
 import shutil
-import zipfile
 
 import pytest
 
-from tests.support.github.projects import agent, members, project
+from tests.support.github.projects import agent, download, members, project
 from tests.support.github.runner import pull_request, push
 
 ROWS = [f"row-{number}" for number in range(40)]
@@ -19,8 +17,7 @@ def run_shards(action, trigger, indexes=(1, 2, 3, 4), count=4):
 def join(hub, action, trigger, expect, **inputs):
     """As after actions/download-artifact with `pattern: evalkit-shard-*` and `path: shards`."""
     home = action.check_out(trigger.sha)
-    for artifact in hub.artifacts_of(trigger.run):
-        zipfile.ZipFile(io.BytesIO(artifact.content)).extractall(home / "workspace/shards" / artifact.name)
+    download(hub.artifacts_of(trigger.run), home / "workspace/shards")
     return action(trigger, expect=expect, home=home, **{"results": "shards", **inputs})
 
 
@@ -96,6 +93,16 @@ def test_the_command_line_runs_and_the_action_publishes(hub, action):
     assert (published.outputs["regressions"], published.outputs["baseline"]) == ("1", pushed.sha)
     assert "private" not in pull.comments[0]["body"]
     assert not any(b"private" in content for content in members(hub.artifacts_of(trigger.run)[0]).values())
+
+
+def test_results_of_another_commit_are_not_published(hub, quick_action):
+    old = push(hub, project())
+    left_behind = quick_action(old, expect=0)
+    trigger = pull_request(hub, hub.open_pull(agent(wrong=["hours"])))
+    home = quick_action.check_out(trigger.sha)
+    shutil.copytree(left_behind.folder, home / "workspace/evalkit-results")
+    step = quick_action(trigger, expect=2, home=home, results="evalkit-results")
+    assert f"a run of commit {old.sha[:7]}" in step.step_summary
 
 
 def test_a_dry_run_is_not_published_as_a_verdict(hub, quick_action):

@@ -17,6 +17,13 @@ def stored(hub, action, changes=None, **options):
     return artifact
 
 
+def copy_for(hub, artifact, run, **fields):
+    """As if `run` had made it."""
+    files = members(artifact)
+    files["run.json"] = files["run.json"].replace(artifact.run.head_sha.encode(), run.head_sha.encode())
+    return hub.add_artifact("evalkit", zipped(files), run, **fields)
+
+
 def compared_with(step):
     return step.outputs["baseline"], "Running the base commit" in step.output
 
@@ -64,6 +71,40 @@ def test_a_checkout_of_the_head_is_compared_with_the_merge_base(hub, quick_actio
     stored(hub, quick_action, agent())
     step = quick_action(pull_request(hub, pull), expect=0, home=quick_action.check_out(pull.head_sha))
     assert compared_with(step) == (fork_point, False)
+
+
+def test_a_checkout_that_lacks_the_change_gives_no_verdict(hub, quick_action):
+    main = hub.commit(project())
+    trigger = pull_request(hub, hub.open_pull(agent(wrong=["hours"])))
+    step = quick_action(trigger, expect=2, home=quick_action.check_out(main))
+    assert "would not be checked" in step.step_summary
+
+
+def test_a_newer_test_merge_and_a_commit_made_by_an_earlier_step(hub, quick_action):
+    first = hub.commit(project())
+    pull = hub.open_pull(agent(wrong=["hours"]))
+    trigger = pull_request(hub, pull)
+    second = hub.commit({"a": ""})
+    home = quick_action.check_out(hub.merge(second, pull.head_sha))
+    assert quick_action(trigger, expect=1, home=home).outputs["baseline"] == second
+    home = quick_action.check_out(trigger.sha)
+    (home / "workspace/.git/HEAD").write_text("c" * 40)
+    assert quick_action(trigger, expect=1, home=home).outputs["baseline"] == first
+
+
+def test_a_manual_run_that_checked_out_other_code_is_no_baseline(hub, quick_action):
+    main = hub.commit(project())
+    pull = hub.open_pull(agent(wrong=["hours"]))
+    quick_action(dispatch(hub), expect=1, home=quick_action.check_out(pull.head_sha))
+    assert compared_with(quick_action(pull_request(hub, pull), expect=1)) == (main, True)
+
+
+def test_a_baseline_workflow_that_has_never_run(hub, quick_action):
+    main = hub.commit(project())
+    step = quick_action(pull_request(hub, hub.open_pull({"a": ""})), expect=0, baseline_workflow="new.yml")
+    assert compared_with(step) == (main, True)
+    hub.api.fail("/actions/", 404, "Not Found")  # a private repository's refusal
+    assert "`actions: read`" in quick_action(push(hub, {"b": ""}), expect=2).step_summary
 
 
 def test_names_and_workflows_keep_their_own_baselines_and_comments(hub, action):
@@ -118,8 +159,8 @@ def test_a_job_run_again_replaces_its_artifact_and_the_highest_id_counts(hub, ac
 
 def test_the_nearest_ancestor_among_paged_unordered_and_expired_runs(hub, action):
     older = stored(hub, action, project())
-    nearest = hub.add_artifact("evalkit", older.content, push(hub, {"a": ""}).run)
-    hub.add_artifact("evalkit", older.content, push(hub, {"b": ""}).run, expired=True)
+    nearest = copy_for(hub, older, push(hub, {"a": ""}).run)
+    copy_for(hub, older, push(hub, {"b": ""}).run, expired=True)
     hub.commit({"c": ""})
     trigger = pull_request(hub, hub.open_pull({"d": ""}))
     for number in range(250):
@@ -136,6 +177,8 @@ def test_at_most_15_rest_calls_among_5000_artifacts_with_four_runs_pooled(hub, a
         quick_action(dispatch(hub, event="schedule"), expect=0)
     for number in range(5000):
         hub.add_artifact("evalkit", b"", hub.add_run("pull_request", f"topic-{number}", f"{number:040}"))
+    for _ in range(1200):
+        hub.add_run("issue_comment", workflow="triage.yml")  # these sit on the tip of main too
     pull = hub.open_pull(agent(wrong=["hours"]))
     for _ in range(150):
         hub.add_comment(pull, "Looks good.", "reviewer")
@@ -165,33 +208,32 @@ def _newer_format(files):
 
 
 @pytest.mark.parametrize("damage", [_truncated_samples, _newer_format, lambda _: b"no zip", None])
-def test_a_damaged_artifact_is_named_and_the_base_is_run_instead(hub, quick_action, damage):
+def test_a_damaged_artifact_is_named_and_the_base_is_run_instead(hub, action, quick_action, damage):
     good = stored(hub, quick_action, project())
     bad = hub.add_artifact("evalkit", damage(members(good)) if damage else good.content, good.run)
     if not damage:
         bad.digest = "sha256:" + "0" * 64
-    step = quick_action(pull_request(hub, hub.open_pull(agent(wrong=["hours"]))), expect=1)
+    step = action(pull_request(hub, hub.open_pull(agent(wrong=["hours"]))), expect=1)
     assert compared_with(step) == (good.run.head_sha, True)
     assert f"workflow run {good.run.id} cannot be read" in step.warnings
 
 
-def test_a_zip_writes_nothing_but_a_runs_files_and_cannot_rename_its_commit(hub, action):
+def test_a_zip_writes_nothing_but_a_runs_files(hub, action):
     artifact = stored(hub, action, project())
     files = members(artifact)
-    files["run.json"] = files["run.json"].replace(artifact.run.head_sha.encode(), b"e" * 40)
     hub.add_artifact("evalkit", zipped({**files, "../../stray.txt": "x", "bot.py": "x"}), artifact.run)
     step = action(pull_request(hub, hub.open_pull({"a": ""})), expect=0)
     assert compared_with(step) == (artifact.run.head_sha, False)
     assert not list(step.home.rglob("stray.txt"))
 
 
-def test_the_comment_gives_the_baselines_age(hub, quick_action):
+def test_the_comment_gives_the_baselines_age(hub, action, quick_action):
     artifact = stored(hub, quick_action, project())
     files = members(artifact)
     plan = json.loads(files["run.json"])
     plan["info"]["created"] = "2026-01-01T00:00:00Z"
     hub.add_artifact("evalkit", zipped({**files, "run.json": json.dumps(plan)}), artifact.run)
     pull = hub.open_pull({"a": ""})
-    quick_action(pull_request(hub, pull), expect=0)
+    action(pull_request(hub, pull), expect=0)
     assert f"`{artifact.run.head_sha[:7]}`" in pull.comments[0]["body"]
     assert "days old" in pull.comments[0]["body"]

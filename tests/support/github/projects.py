@@ -39,6 +39,13 @@ def members(artifact):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+def download(artifacts, folder):
+    """As actions/download-artifact does with a `pattern`."""
+    for artifact in artifacts:
+        with zipfile.ZipFile(BytesIO(artifact.content)) as archive:
+            archive.extractall(folder / artifact.name)
+
+
 def zipped(files):
     packed = BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

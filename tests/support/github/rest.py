@@ -126,6 +126,8 @@ class Rest:
 
     def runs(self, request, workflow):
         query = request.query
+        if workflow and not any(run.workflow == workflow for run in self.hub.runs.values()):
+            raise _NOT_FOUND
         found = [
             run
             for run in self.hub.runs.values()

@@ -120,12 +120,14 @@ class Runner:
         assert "evalkit itself failed" not in step.output, step.output
         return step
 
-    def check_out(self, sha):
+    def check_out(self, sha, into=""):
+        """A new job. `into` is the checkout step's `path`; with no `sha` the job has no such step."""
         home = Path(tempfile.mkdtemp(prefix="job-", dir=self._folder))
         for mount in _MOUNTS:
             (home / mount).mkdir()
-        for name, content in {**self.hub.commits[sha].files, ".git/HEAD": f"{sha}\n".encode()}.items():
-            (path := home / "workspace" / name).parent.mkdir(parents=True, exist_ok=True)
+        files = {**self.hub.commits[sha].files, ".git/HEAD": f"{sha}\n".encode()} if sha else {}
+        for name, content in files.items():
+            (path := home / "workspace" / into / name).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, PurePath):
                 path.symlink_to(content)
             else:
