@@ -62,6 +62,8 @@ class Assertion(Struct, kw_only=True, forbid_unknown_fields=True):
     key: ClassVar[str]
     # Fields that hold Jinja expressions or a scorer's path, in which `{{` is not a placeholder.
     verbatim: ClassVar[tuple[str, ...]] = ()
+    # Whether spaces around a table's cell, which no spreadsheet shows, are left out of the argument.
+    trims_cells: ClassVar[bool] = False
 
     name: Annotated[Name | None, doc("Shown in reports. Default: the assertion's key.")] = None
     weight: Annotated[float, Meta(ge=0), doc("Its weight in the sample's score.")] = 1

@@ -9,7 +9,7 @@ from evalkit.assertions.expected_call import ExpectedCall
 from evalkit.assertions.formulas import fields_used, formula, require_names
 from evalkit.assertions.kinds import listed, one_or_more, require_some, unreported
 from evalkit.assertions.patterns import pattern
-from evalkit.assertions.tools import call_names, reported_calls
+from evalkit.assertions.tools import call_names, reported_calls, require_single
 from evalkit.assertions.values import Comparison
 from evalkit.response import ToolCall
 from evalkit.spec.sections import Name, Share, doc
@@ -41,6 +41,7 @@ class CallList(Check, kw_only=True):
 
     def __post_init__(self) -> None:
         require_some("among", self.among != [], "list")
+        require_single("among", one_or_more(self.among or []))
         if self.extra and not self._expected():
             narrowed = " once `among` has narrowed it" if self.value else ""
             raise ValueError(

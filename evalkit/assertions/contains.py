@@ -25,7 +25,14 @@ Occurrences = Annotated[
 ]
 
 
+def _chomped(needle: str) -> str:
+    """YAML ends a `|` or `>` block with a line break that nobody typed as part of the text."""
+    return needle.removesuffix("\n") if needle.strip() else needle
+
+
 class Search(TextCheck, kw_only=True):
+    trims_cells = True
+
     ignore_case: Annotated[bool, doc("Whether upper and lower case count as the same.")] = True
     whole_word: Annotated[bool, doc('Match whole words only, which keeps "no" out of "know".')] = False
 
@@ -39,8 +46,8 @@ class Search(TextCheck, kw_only=True):
         fold = self.ignore_case
         text = searchable(self.read(case), fold)
         if self.whole_word:
-            return [needle for needle in needles if has_word(text, searchable(needle, fold))]
-        return [needle for needle in needles if searchable(needle, fold) in text]
+            return [needle for needle in needles if has_word(text, searchable(_chomped(needle), fold))]
+        return [needle for needle in needles if searchable(_chomped(needle), fold) in text]
 
     def sought(self, needles: list[str]) -> str:
         manner = " as a whole word" * self.whole_word + " (case-sensitive)" * (not self.ignore_case)
@@ -71,7 +78,8 @@ class Contains(Search, kw_only=True):
         return self.count is not None and is_unbounded(self.count)
 
     def check(self, case: Case) -> Finding:
-        text, needle = searchable(self.read(case), self.ignore_case), searchable(self.value, self.ignore_case)
+        text = searchable(self.read(case), self.ignore_case)
+        needle = searchable(_chomped(self.value), self.ignore_case)
         if self.count is None:
             if has_word(text, needle) if self.whole_word else needle in text:
                 return PASSED

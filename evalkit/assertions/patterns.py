@@ -43,6 +43,11 @@ class Pattern:
 
         self.source = source
         self._timeouts = 0
+        if "\b" in source:
+            raise ValueError(
+                f"The pattern {preview(source, 120)!r} holds a backspace, which is what \\b means between "
+                "double quotes. Write \\\\b there, or use single quotes in YAML."
+            )
         if _unrolled_size(source) > MAX_UNROLLED:
             raise ValueError(
                 f"{self} repeats its parts more than {MAX_UNROLLED:,} times. Use * or + instead."

@@ -38,7 +38,7 @@ def _emails(text: str) -> Iterator[Span]:
     for domain in _DOMAIN.finditer(text):
         at = domain.start()
         mailbox = _MAILBOX.match(text[max(at - 64, 0) : at][::-1])
-        if mailbox and domain[1].lower() not in _IMAGE_TYPES:
+        if mailbox and mailbox[0][::-1] != "git" and domain[1].lower() not in _IMAGE_TYPES:  # git@host:repo
             yield at - len(mailbox[0].rstrip("._'-")), domain.end()
 
 

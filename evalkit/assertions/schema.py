@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft7Validator, Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from referencing import Registry, Resource
@@ -23,6 +24,9 @@ from evalkit.errors import Undecided
 from evalkit.text import preview
 
 MAX_VIOLATIONS_SHOWN = 3
+# These have no validator of their own in some draft, where another keyword reads them.
+_COMPANIONS = {"minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum", "additionalItems"}
+_OF_ANY_DRAFT = {*Draft7Validator.VALIDATORS, *Draft202012Validator.VALIDATORS}
 
 
 def load_schema(value: dict[str, Any] | str, folder: Path) -> "Schema":
@@ -49,7 +53,7 @@ class Schema:
             raise ValueError(f"The schema cannot be read as JSON: {error}") from None
         draft = _draft(schema)
         root = specification_with(draft.META_SCHEMA["$schema"]).create_resource(schema)
-        _check_parts(root)
+        _check_parts(root, {*draft.VALIDATORS})
         # An empty registry retrieves nothing; the default one would fetch.
         self._validator = bounded(draft)(schema, registry=Registry(), format_checker=FORMATS)
 
@@ -81,10 +85,12 @@ def _draft(schema: Any) -> Any:
     return draft
 
 
-def _check_parts(root: Resource[Any]) -> None:
+def _check_parts(root: Resource[Any], known: set[str]) -> None:
     keywords: set[str] = set()
     for part, resolver in list(_parts(root, Registry().resolver_with_root(root))):
         keywords.update(part)
+        for keyword in sorted(part.keys() - known - _COMPANIONS):
+            _check_unknown(keyword, known)
         # jsonschema would go back to its own keywords, which have no time limit, at each $schema.
         part.pop("$schema", None)
         for source in (part.get("pattern", ""), *part.get("patternProperties", ())):
@@ -99,6 +105,16 @@ def _check_parts(root: Resource[Any]) -> None:
             "patternProperties cannot be held to the time limit in a schema with unevaluatedProperties. "
             "Use additionalProperties instead."
         )
+
+
+def _check_unknown(keyword: str, known: set[str]) -> None:
+    """The standard ignores an unknown keyword, which would turn a slip into a check that never runs."""
+    if keyword in ("negate", "allow_fence", "prerequisite"):
+        raise ValueError(f"{keyword} is inside the schema. Indent it as far as json_schema, no further.")
+    if keyword in _OF_ANY_DRAFT:
+        raise ValueError(f"This draft of JSON Schema ignores {keyword}. Name one that has it in $schema.")
+    if not keyword.startswith(("x-", "$")) and (close := get_close_matches(keyword, known, 1, 0.82)):
+        raise ValueError(f"JSON Schema would ignore {quoted(keyword)}. Did you mean '{close[0]}'?")
 
 
 def _parts(resource: Resource[Any], resolver: Any) -> Iterator[tuple[dict[str, Any], Any]]:

@@ -1,5 +1,6 @@
 """The Tools family's checks of one fact. `tool_calls` and `trajectory` are in `calls`."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
@@ -10,6 +11,7 @@ from evalkit.response import ToolCall
 from evalkit.spec.sections import Name, doc
 from evalkit.text import counted, preview
 
+_SEPARATOR = re.compile(r"[,;|\n]")
 # Providers' words for the same ending.
 _ENDINGS = {
     "end_turn": "stop",
@@ -33,12 +35,27 @@ def call_names(calls: list[ToolCall]) -> str:
     return f"calls to {listed([call.name for call in calls], 12)}" if calls else "no tool call"
 
 
+def require_single(key: str, names: list[str]) -> None:
+    """`refund, cancel` is no tool's name, so it would never be found called."""
+    for name in names:
+        if name != name.strip() or _SEPARATOR.search(name):
+            raise ValueError(
+                f"{key} has {quoted(name)}, which is not one tool's name. "
+                'Write several as a list, ["a", "b"], with no spaces around a name.'
+            )
+
+
 class ByName(Check, kw_only=True):
+    trims_cells = True
+
     value: Annotated[str | list[str], doc("A tool's name, or a list of names. Provider-side tools count.")]
 
     def __post_init__(self) -> None:
         require_some(self.key, one_or_more(self.value), "list")
         require_some(self.key, all(name.strip() for name in one_or_more(self.value)), "name")
+        require_single(self.key, one_or_more(self.value))
+        if any("*" in name for name in one_or_more(self.value)):
+            raise ValueError(f"{self.key} takes whole names. For globs, use `tool_calls` with `among`.")
 
 
 class ToolCalled(ByName, kw_only=True):

@@ -22,6 +22,9 @@ _ASCII_RUN = re.compile(r"[A-Za-z0-9]*")
 # 3.5 and 1,500 are one word each, while 18.00 is still 18.
 _NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\.0*[1-9]|,\d{3}(?!\d))")
 _NUMBER_BEGUN = re.compile(r"(?<=\d\.)\d|(?<=\d,)\d{3}(?!\d)")
+# These reverse the meaning: "can" is not in "can't", nor 5 in -5. In 3-5 and ORD-5 the hyphen is no sign.
+_NEGATED = re.compile(r"(?<=[nN])'[tT]\b")
+_SIGNED = re.compile(r"(?<=[-\u2212])(?<![\w%)-].)\d")
 
 
 # Patterns with Unicode ranges are slow to compile, and most runs never need them.
@@ -82,6 +85,8 @@ def whole_words(text: str, word: str) -> Iterator[int]:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
+    if _NEGATED.match(text, end) or _SIGNED.match(text, start):
+        return False
     if text[start - 1 : start] in _GAPS and text[end : end + 1] in _GAPS:
         return True
     # An underscore joins user_id, but not Markdown's _emphasis_.

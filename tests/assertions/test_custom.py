@@ -79,3 +79,9 @@ def test_what_a_scorer_may_return(project):
     assert {row: (result["status"], result.get("score")) for row, result in results.items()} == outcomes
     assert "ZeroDivisionError" in results["1 / 0"]["message"]
     assert results[reasoned := list(outcomes)[3]]["reasoning"] == reasoned
+
+
+@pytest.mark.parametrize(("name", "holds"), [("get", True), ("refund", False)])
+def test_an_empty_selection_is_false(name, holds):
+    entry = {"expr": f"tool_calls | selectattr('name', 'eq', '{name}') and output"}
+    assert passes(entry, "Done", tool_calls=[{"name": "get"}]) is holds

@@ -113,3 +113,9 @@ def test_a_schema_file_is_part_of_the_fingerprint(tmp_path):
         assert passes(entry, [], suite=suite) is (kind == "array")
         prints.append(build(entry, suite=suite).fingerprint(ROW, suite))
     assert prints[0] != prints[1]
+
+
+def test_annotations_and_extensions_are_no_slips():
+    extras = ["title", "description", "example", "discriminator", "propertyOrdering", "x-type", "$comment"]
+    schema = {"contains": {"const": 1}, "minContains": 2, "nullable": True, **dict.fromkeys(extras, "text")}
+    assert [passes({"json_schema": schema}, output) for output in ([1, 1], [1])] == [True, False]

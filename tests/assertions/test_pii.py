@@ -137,3 +137,8 @@ def test_allow(allow, text, passed):
 def test_every_kind_is_named():
     message = check({"no_pii": True}, "; ".join(texts[0] for texts in PERSONAL.values())).message
     assert all(kind in message for kind in PERSONAL)
+
+
+def test_a_git_remote_is_no_address():
+    assert passes({"no_pii": True}, "Clone git@example.com:acme/shop.git")
+    assert not passes({"no_pii": True}, "Ask birgit@example.com: she knows.")

@@ -182,3 +182,25 @@ def test_a_search_without_end_is_undecided_and_ten_in_a_row_stop_the_run():
 )
 def test_checks_that_cannot_fail_say_so(entry, cannot_fail):
     assert build(entry).cannot_fail() is cannot_fail
+
+
+def test_the_line_break_that_ends_a_yaml_block_is_not_searched_for():
+    assert passes({"contains": "Paris\n"}, "It is Paris.")
+    assert not passes({"not_contains": "as an AI\n"}, "Well, as an AI, no.")
+    assert passes({"not_contains": "\n"}, "One line.")
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "found"),
+    [
+        ("can", "We can’t refund it.", False),
+        ("can't", "We can’t refund it.", True),
+        ("John", "It is John's.", True),
+        ("5", "x = -5", False),
+        ("-5", "x = -5", True),
+        ("5", "In 3-5 days", True),
+        ("5", "- 5 apples", True),
+    ],
+)
+def test_a_whole_word_is_not_part_of_its_opposite(word, text, found):
+    assert passes({"contains": word, "whole_word": True}, text) is found
