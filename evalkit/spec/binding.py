@@ -70,7 +70,7 @@ class _Binder:
         for index, (entry, condition) in enumerate(entries):
             try:
                 if condition is None or condition.holds(plain, variables, row):
-                    assertion = entry.constant or entry.build(variables)
+                    assertion = entry.constant or entry.build(variables, row.cells)
                     assertion.validate(row, self._suite)
                     assertions.append(assertion)
             except ValueError as error:

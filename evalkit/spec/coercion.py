@@ -20,6 +20,7 @@ Coercer = Callable[[Any], Any]
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SEPARATOR = re.compile(r"[,;|\n]")
+_QUOTED_LIST = re.compile(r"""\s*\[\s*['"‘“].*\]\s*""", re.DOTALL)
 _LISTS = (kinds.ListType, kinds.VarTupleType, kinds.TupleType)
 _MAPPINGS = (kinds.DictType, kinds.StructType)
 
@@ -116,7 +117,7 @@ class _Slot:
 
     def _spelt(self, text: str) -> Any:
         """Where plain text would do as well, `[1]` is a citation and not a list."""
-        if not self._text:
+        if not self._text or (self._list and _QUOTED_LIST.fullmatch(text)):
             return json_in_cell(text)
         with suppress(ValueError):
             spelt = json_in_cell(text)

@@ -10,7 +10,7 @@ from evalkit.spec.columns import find_column, folded
 from evalkit.spec.expressions import Expression, has_path
 from evalkit.spec.mapping import no_such_column
 from evalkit.spec.rows import CONTRACT, is_blank
-from evalkit.spec.scalars import described
+from evalkit.spec.scalars import described, each_scalar
 from evalkit.spec.suite import Row
 from evalkit.spec.templates import scope
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from evalkit.spec.datasets import Dataset
 
 _BRACED = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
+_LONGEST_LABEL = 100
 _ALWAYS_THERE = {"row", "variant", "input"}
 
 
@@ -36,6 +37,7 @@ class Condition:
         self._switches = expression.fields - {"row", "expected", *compared}
         self._is_switch: bool | None = None
         self._rows = rows
+        self._texts = {folded(text): text for text in sorted(expression.texts) if text.strip()}
         self.ever_held = False
 
     def holds(self, variables: Mapping[str, Any], typed: Mapping[str, Any], row: Row) -> bool:
@@ -61,18 +63,41 @@ class Condition:
         # Most conditions look at a category or a tag, of which there are few.
         values = [variables.get(name) for name in self._names]
         if None in values or "row" in self._names:
-            return bool(self._expression.evaluate(variables, switches))
+            return self._evaluate(variables, switches)
         if (held := self._known.get(key := repr(values))) is None:
-            held = self._known[key] = bool(self._expression.evaluate(variables, switches))
+            held = self._known[key] = self._evaluate(variables, switches)
         return held
+
+    def _evaluate(self, variables: Mapping[str, Any], switches: Collection[str]) -> bool:
+        """Raises ValueError where only a capital or a space keeps a row out, as `Refund` from `refund`."""
+        if self._expression.evaluate(variables, switches):
+            return True
+        slips: dict[str, str] = {}
+
+        def respelt(value: Any) -> Any:
+            if not isinstance(value, str) or len(value) > _LONGEST_LABEL or value in self._expression.texts:
+                return value
+            return slips.setdefault(value, meant) if (meant := self._texts.get(folded(value))) else value
+
+        columns = tuple(variables)
+        used = filter(None, (find_column(name, columns) for name in self._names if self._texts))
+        changed = {column: each_scalar(variables[column], respelt) for column in used}
+        if slips and self._expression.evaluate({**variables, **changed}, switches):
+            found, meant = next(iter(slips.items()))
+            raise ValueError(
+                f"the row has {found!r} where `when` has {meant!r}, which would leave it unchecked. "
+                "Spell them alike, or name both in `when`"
+            )
+        return False
 
 
 def unknown_fields(condition: Expression, dataset: "Dataset") -> Iterator[str]:
     """Why a condition that held for no row can never hold."""
     columns = dataset.columns
+    taken = {*CONTRACT, *map(folded, dataset.named_columns)}
     for name in sorted(condition.fields - _ALWAYS_THERE):
-        # Rows with nothing but the contract's fields have no column that could have been meant instead.
-        optional = name in CONTRACT and all(folded(column) in CONTRACT for column in columns)
+        # Where each column already has a role, none could have been meant instead.
+        optional = name in CONTRACT and all(folded(column) in taken for column in columns)
         if not optional and find_column(name, columns) is None:
             remedy = f"Name it with dataset: {{{name}: COLUMN}}" if name == "expected" else "Correct the name"
             yield (
@@ -87,6 +112,20 @@ def unknown_fields(condition: Expression, dataset: "Dataset") -> Iterator[str]:
             name = described(".".join(path))
             yield f"this check would never run: no row has {name}. Correct the name, or remove the check."
             return
+    yield from _misspelt_texts(condition, dataset.rows)
+
+
+def _misspelt_texts(condition: Expression, rows: list[Row]) -> Iterator[str]:
+    """`'refnd' in tags`. Neither `level-3` beside `level-2` nor `incorrect` beside `correct` is a slip."""
+    labels: set[Any] = set()
+    for row in rows if condition.texts else ():
+        for column in filter(None, [find_column(name, tuple(row.fields)) for name in condition.fields]):
+            each_scalar(row.fields[column], labels.add)
+    for text in sorted(condition.texts - labels):
+        alike = (label for label in labels if isinstance(label, str) and abs(len(label) - len(text)) < 2)
+        for close in get_close_matches(text, list(alike), 1, 0.82):
+            if re.findall(r"\d", close) == re.findall(r"\d", text):
+                yield f"this check would never run: no row has {text!r}. Did you mean {described(close)}?"
 
 
 def misspelt_fields(names: set[str], in_use: set[str], dataset: "Dataset") -> Iterator[str]:

@@ -27,6 +27,7 @@ class Dataset:
     rows: list[Row]
     columns: tuple[str, ...] = ()  # of all rows, also those that `take` or a filter leaves out
     size: int = 0  # likewise
+    named_columns: tuple[str, ...] = ()  # those to which the spec gives a role
     source_line: int = 1  # stands in for the line of a row that a function yielded
 
     def where(self, row: Row | Record) -> str:
@@ -42,14 +43,14 @@ def load_dataset(
         source = DatasetSpec(path=source if isinstance(source, str) else None)
     mapping = ColumnMapping(source)
     dataset = Dataset(suite.path, suite.shown_path, [])
+    dataset.named_columns = (*mapping.mapped.values(), *filter(None, [suite.spec.agent.recorded]))
     records: Sequence[Record]
     if override or source.path:
         dataset.path = absolute(root, override) if override else absolute(suite.folder, source.path or "")
         dataset.shown_path = shown(dataset.path, root)
         if not os.path.isfile(dataset.path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
             raise EvalkitError(_no_such_file(suite, dataset.shown_path, overridden=override is not None))
-        wanted = [*mapping.mapped.values(), *USUAL_COLUMNS, *filter(None, [suite.spec.agent.recorded])]
-        records = read_records(dataset.path, dataset.shown_path, wanted)
+        records = read_records(dataset.path, dataset.shown_path, [*dataset.named_columns, *USUAL_COLUMNS])
     else:
         dataset.source_line = nearest_line(suite.lines, ("dataset", "python"))
         records = _yielded(yielded or [], suite) if source.python else suite.inline

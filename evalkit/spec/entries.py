@@ -10,6 +10,7 @@ from evalkit.assertions.base import Assertion
 from evalkit.assertions.registry import ASSERTIONS
 from evalkit.errors import suggest
 from evalkit.spec.coercion import Coercer, coerced, field_coercers
+from evalkit.spec.columns import find_column
 from evalkit.spec.conditions import parse_condition
 from evalkit.spec.scalars import as_typed, described
 from evalkit.spec.templates import Template
@@ -60,6 +61,12 @@ def entry_names(entries: Iterable[dict[str, Any]], taken: Iterable[str] = ()) ->
     return names
 
 
+def _trimmed(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return {name: _trimmed(value) for name, value in cell.items()}
+    return cell.strip() if isinstance(cell, str) else cell
+
+
 class Entry:
     """Raises ValueError. An entry `from_row` is data, so nothing in it is a placeholder."""
 
@@ -97,7 +104,10 @@ class Entry:
                 self._placeholders.append((option, template, coercers[option]))
                 self.fields |= template.fields
 
-    def build(self, variables: Mapping[str, Any]) -> Assertion:
+    def build(self, variables: Mapping[str, Any], cells: bool = False) -> Assertion:
+        if cells and self.kind.trims_cells:
+            used = filter(None, [find_column(name, tuple(variables)) for name in self.fields])
+            variables = {**variables, **{column: _trimmed(variables[column]) for column in used}}
         values = tuple([template.render(variables) for _, template, _ in self._placeholders])
         # Only text is a safe key: 1, 1.0 and true are equal.
         shareable = {*map(type, values)} == {str}

@@ -1,7 +1,7 @@
 """One Jinja expression over a row. A bare field is looked up without Jinja, which is slow to import."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -13,7 +13,7 @@ from evalkit.text import preview
 
 _BARE = re.compile(r"""[^\W\d]\w*(\.\w+|\['[^'\\]*'\]|\["[^"\\]*"\]|\[[0-9]{1,9}\])*""")
 _STEP = re.compile(r"""'([^']*)'|"([^"]*)"|(\w+)""")
-_KEYWORDS = {"true", "false", "none", "True", "False", "None", "not"}
+_KEYWORDS = {"true", "false", "none", "True", "False", "None", "null", "not"}
 _MISSING: Any = object()
 
 
@@ -36,16 +36,22 @@ def has_path(scope: Mapping[str, Any], path: tuple[str, ...]) -> bool:
     return reduce(_member, path, scope) is not _MISSING
 
 
+def _any_blank(paths: Iterable[tuple[str, ...]], variables: Mapping[str, Any]) -> bool:
+    return any(reduce(_member, path, variables) in (_MISSING, None, "") for path in paths)
+
+
 class Expression:
     """With `lenient`, as in `when`, a field that is missing is no error.
 
     `names` are its variables, `paths` all that it looks up in them, and `fields` those that may be the row's.
+    `texts` are what it has in quotes.
     """
 
     def __init__(self, source: str, *, lenient: bool = False) -> None:
         self.source = source = source.strip()
         self._lenient = lenient
         self._path: tuple[str, ...] = ()
+        self.texts: frozenset[str] = frozenset()
         if _BARE.fullmatch(source) and source not in _KEYWORDS:
             self._path = tuple("".join(step) for step in _STEP.findall(source))
             self.paths = frozenset([self._path])
@@ -53,12 +59,12 @@ class Expression:
             from evalkit.spec.sandbox import Compiled
 
             try:
-                self._compiled = Compiled(source, lenient)
+                self._compiled = Compiled(source, _any_blank if lenient else None)
             except Exception as error:  # Jinja's own, or Python's for one that is nested too deeply
                 raise TemplateError(
                     f"{described(source)} is not a valid expression: {_cause(error)}"
                 ) from None
-            self.paths = self._compiled.paths
+            self.paths, self.texts = self._compiled.paths, self._compiled.texts
         self.names = frozenset(path[0] for path in self.paths)
         self.fields = self.names | {path[1] for path in self.paths if path[0] == "row" and path[1:]}
 
@@ -88,16 +94,19 @@ class Expression:
         if isinstance(row := variables.get("row"), dict):
             variables["row"] = row | picked(self.fields, row)
         try:
-            return self._compiled(variables)
+            return self._compiled.evaluate(variables)
         except Exception as error:  # an expression can raise whatever its operations do
-            if self._lenient and any(
-                reduce(_member, path, scope) in (_MISSING, None, "") for path in self.paths
-            ):
-                return None  # `priority > 2`, on a row that has no priority
             for name in sorted(self.names - variables.keys()):
                 if repr(name) in str(error):
                     raise TemplateError(self._lacking(name, scope, scope)) from None
-            raise TemplateError(f"{described(self.source)} cannot be evaluated: {_cause(error)}") from None
+            cause = _cause(error) + (self._not_numbers(scope) if isinstance(error, TypeError) else "")
+            raise TemplateError(f"{described(self.source)} cannot be evaluated: {cause}") from None
+
+    def _not_numbers(self, scope: Mapping[str, Any]) -> str:
+        """For a cell such as `N/A` or `1,5` beside a number."""
+        values = {".".join(path): reduce(_member, path, scope) for path in sorted(self.paths)}
+        texts = [f"{name} is the text {described(v)}" for name, v in values.items() if isinstance(v, str)]
+        return f". Here {' and '.join(texts)}; a number is written like 1234.5" if texts else ""
 
     def _lacking(self, key: str, holder: Any, scope: Mapping[str, Any]) -> str:
         if not isinstance(holder, Mapping):

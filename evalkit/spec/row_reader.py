@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from evalkit.errors import Problems
 from evalkit.masking import mask
 from evalkit.spec.columns import find_column, listed
@@ -98,7 +100,9 @@ class RowReader:
         if self._is_yaml:
             recording = _answer(recording)
         elif self._is_table:
-            with suppress(ValueError):  # an answer may well start with a bracket
+            with suppress(ValueError, RecursionError):  # an answer may well start with a bracket
+                if isinstance(recording, str):
+                    msgspec.json.decode(recording)  # our own reader forgives what `valid_json` must not
                 recording = json_in_cell(recording)
         row.recordings = (recording,)
         if column.lower() == "messages":

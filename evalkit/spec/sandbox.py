@@ -1,7 +1,7 @@
 """Jinja, made safe for expressions over rows. Imported only when one is more than a bare field."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any
 
@@ -21,6 +21,7 @@ from evalkit.text import as_text
 MAX_REPEATED = 1_000_000  # characters
 MAX_INTEGER_BITS = 10_000
 _FILTERS_THAT_PAD = ("batch", "center", "indent", "pprint", "slice", "urlize", "wordwrap")
+_LAZY_FILTERS = ("items", "map", "reject", "rejectattr", "reverse", "select", "selectattr", "unique")
 _METHODS_THAT_PAD = {"center", "expandtabs", "ljust", "rjust", "to_bytes", "translate", "zfill"}
 _WIDE_FORMAT = re.compile(r"%(\([^)]{0,100}\))?[-+ #0]{0,9}[0-9]{0,3}\.?([0-9]{4}|\*)")
 
@@ -53,6 +54,17 @@ def _checked(check: Callable[..., None], function: Callable[..., Any]) -> Callab
     return guarded
 
 
+def _eager(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An iterator is true even when it is empty."""
+
+    @wraps(function)
+    def listed(*args: Any, **options: Any) -> Any:
+        result = function(*args, **options)
+        return list(result) if isinstance(result, Iterator) else result
+
+    return listed
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("+", "-", "*", "/", "//", "%", "**"))
 
@@ -62,6 +74,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         filters: dict[str, Any] = self.filters
         for name in (*_FILTERS_THAT_PAD, "attr", "random"):
             del filters[name]
+        filters.update({name: _eager(filters[name]) for name in _LAZY_FILTERS})
         filters["format"] = _checked(_check_format, filters["format"])
         filters["replace"] = _checked(_check_replace, filters["replace"])
         filters["round"] = _checked(
@@ -117,7 +130,10 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 class _KeysFirst(NodeTransformer):
-    """Makes `a.b` mean `a["b"]`, unless it is called."""
+    """Makes `a.b` mean `a["b"]`, unless it is called, and `null` mean `none`."""
+
+    def visit_Name(self, node: nodes.Name) -> nodes.Node:
+        return nodes.Const(None, lineno=node.lineno) if node.name == "null" else node
 
     def visit_Getattr(self, node: nodes.Getattr) -> nodes.Node:
         return nodes.Getitem(self.visit(node.node), nodes.Const(node.attr), "load", lineno=node.lineno)
@@ -133,28 +149,63 @@ class _KeysFirst(NodeTransformer):
 _STRICT, _LENIENT = _Sandbox(StrictUndefined), _Sandbox(ChainableUndefined)
 
 
-class Compiled:
-    """Raises whatever Jinja, or the operation in the expression, raises."""
+Paths = frozenset[tuple[str, ...]]
+_Evaluator = Callable[[dict[str, Any]], Any]
 
-    def __init__(self, source: str, lenient: bool) -> None:
-        sandbox = _LENIENT if lenient else _STRICT
-        parser = Parser(sandbox, source, state="variable")
-        parsed = parser.parse_expression()
+
+class Compiled:
+    """Raises whatever Jinja, or the operation in the expression, raises.
+
+    With `lacking`, it is a condition, in which a part that fails for lack of a value is false.
+    """
+
+    def __init__(self, source: str, lacking: Callable[[Paths, dict[str, Any]], bool] | None) -> None:
+        self._lacking = lacking
+        self._sandbox = _LENIENT if lacking else _STRICT
+        parser = Parser(self._sandbox, source, state="variable")
+        parsed = _KeysFirst().visit(parser.parse_expression())
         if not parser.stream.eos:
             parser.fail(f"unexpected {parser.stream.current.value!r}")
-        assignment = nodes.Assign(nodes.Name("result", "store"), _KeysFirst().visit(parsed), lineno=1)
-        tree = nodes.Template([assignment], lineno=1)
-        tree.set_environment(sandbox)
-        self.paths = frozenset(filter(None, map(_path, assignment.find_all((nodes.Name, nodes.Getitem)))))
-        self._template = sandbox.from_string(tree)
-        self._lenient = lenient
+        self.paths = _paths(parsed)
+        constants = (node.value for node in parsed.find_all(nodes.Const))
+        self.texts = frozenset(text for text in constants if isinstance(text, str))
+        self.evaluate = self._logic(parsed) if lacking else self._part(parsed)
 
-    def __call__(self, variables: dict[str, Any]) -> Any:
-        context = self._template.new_context(variables, shared=True)
-        for _ in self._template.root_render_func(context):
-            pass
-        result = context.vars["result"]
-        return None if self._lenient and isinstance(result, Undefined) else _json_value(result)
+    def _logic(self, node: nodes.Node) -> _Evaluator:
+        """`priority > 2 or vip` holds for a VIP that has no priority."""
+        if isinstance(node, nodes.Not):
+            inner = self._logic(node.node)
+            return lambda variables: not inner(variables)
+        if not isinstance(node, nodes.And | nodes.Or):
+            return self._part(node)
+        left, right = self._logic(node.left), self._logic(node.right)
+        if isinstance(node, nodes.And):
+            return lambda variables: left(variables) and right(variables)
+        return lambda variables: left(variables) or right(variables)
+
+    def _part(self, node: nodes.Node) -> _Evaluator:
+        tree = nodes.Template([nodes.Assign(nodes.Name("result", "store"), node, lineno=1)], lineno=1)
+        tree.set_environment(self._sandbox)
+        template, paths = self._sandbox.from_string(tree), _paths(node)
+
+        def evaluate(variables: dict[str, Any]) -> Any:
+            context = template.new_context(variables, shared=True)
+            try:
+                for _ in template.root_render_func(context):
+                    pass
+                result = context.vars["result"]
+                # A condition needs only the truth, which a cell such as `FALSE` knows better than its text.
+                return bool(result) if self._lacking else _json_value(result)
+            except Exception:
+                if self._lacking and self._lacking(paths, variables):
+                    return False
+                raise
+
+        return evaluate
+
+
+def _paths(node: nodes.Node) -> Paths:
+    return frozenset(filter(None, map(_path, (node, *node.find_all((nodes.Name, nodes.Getitem))))))
 
 
 def _path(node: nodes.Node) -> tuple[str, ...]:

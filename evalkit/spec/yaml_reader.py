@@ -5,6 +5,7 @@ Built from the parser's events: libyaml's own composer recurses in C, where deep
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import yaml
@@ -19,6 +20,8 @@ from evalkit.text import Numeral, preview
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
 _NUMBER_SIGN = re.compile(r" #[0-9]")
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_COLON = re.compile(r"\s*:")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", _STANDARD_TAG + "str", _STANDARD_TAG + "timestamp"}
 _OTHER_TAGS = {_STANDARD_TAG + name for name in ("int", "float", "bool", "null", "seq", "map")}
@@ -99,11 +102,16 @@ class _Builder:
         loader = yaml.SafeLoader if self._surrogates else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self._parser: Any = loader(text)
         self._shown_path = shown_path
-        self._text_lines = text.split("\n") if _NUMBER_SIGN.search(text) else []
+        self._text = text
+        self._has_number_signs = bool(_NUMBER_SIGN.search(text))
         self._line_depth = line_depth
         self._document = Document()
         self._anchors: dict[str, _Anchor] = {}
         self._size = self._aliased = self._deepest = 0
+
+    @cached_property
+    def _text_lines(self) -> list[str]:
+        return _LINE_BREAK.split(self._text)
 
     def documents(self) -> list[Document]:
         documents = []
@@ -163,7 +171,7 @@ class _Builder:
             if is_text:
                 return event.value
             value = _plain(event.value)
-            if self._text_lines and isinstance(value, str):
+            if self._has_number_signs and isinstance(value, str):
                 self._check_not_cut_short(event)
             return value
         self._size += 1
@@ -172,10 +180,13 @@ class _Builder:
 
     def _check_not_cut_short(self, event: Any) -> None:
         """`Where is order #123?` is not meant to end at `order`."""
-        end = event.end_mark
-        if end.line < len(self._text_lines) and _NUMBER_SIGN.match(self._text_lines[end.line], end.column):
+        if self._is_followed_by(event, _NUMBER_SIGN):
             problem = "' #' starts a comment here. Put the text in quotes, or a space after the '#'."
-            self._document.problems.append(f"{self._shown_path}:{end.line + 1}: {problem}")
+            self._document.problems.append(f"{self._shown_path}:{event.end_mark.line + 1}: {problem}")
+
+    def _is_followed_by(self, event: Any, sign: re.Pattern[str]) -> bool:
+        end, lines = event.end_mark, self._text_lines
+        return end.line < len(lines) and bool(sign.match(lines[end.line], end.column))
 
     def _list(self, keys: Keys) -> list[Any]:
         items: list[Any] = []
@@ -198,6 +209,10 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self._refusal(event, "'<<' merges only mappings, as in '<<: *name'.")
                     inherited.update((name, item) for name, item in source.items() if name not in inherited)
+            elif value is None and not self._is_followed_by(event, _COLON):
+                # `{expected: 1,000}` is not meant to be 1 and a key `000`.
+                problem = f"{described(key)} is read as a key with no value. Quote text that holds a comma."
+                self._document.problems.append(f"{self._shown_path}:{_line(event)}: {problem}")
             elif key in mapping:
                 problem = f"the key {described(key)} is repeated. Keep one, or start a new item with '- '."
                 self._document.problems.append(f"{self._shown_path}:{_line(event)}: {problem}")

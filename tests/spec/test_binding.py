@@ -65,6 +65,10 @@ def test_nothing_in_a_dataset_is_rendered(read):
         (CONTAINS, {"expected": ""}, "empty"),
         ("[{contains_all: '{{ a }}'}]", {"a": "x|y"}, "could be one text or several"),
         ("[{contains_all: '{{ a }}'}]", {"a": "['x']"}, "is not valid JSON"),
+        ("[{not_contains: '{{ a }}'}]", {"a": "['x', 'y']"}, "straight double quotes"),
+        (when("n > 2"), {"n": "1,5"}, "n is the text '1,5'; a number is written like"),
+        (when("kind == 'refund'"), {"Kind": "Refund "}, "has 'Refund ' where `when` has 'refund'"),
+        (when("'core' in tags"), {"tags": ["Core"]}, "has 'Core' where `when` has 'core'"),
         ("[{cost_below: '{{ a }}'}]", {"a": "cheap"}, "must be a number, but it is 'cheap'"),
         ("[{cost_below: '{{ a | float }}'}]", {"a": "inf"}, "must be a number"),
         ("[{matches: '{{ a }}'}]", {"a": "("}, "not a valid regular expression"),
@@ -109,6 +113,9 @@ def test_a_bare_field_holds_unless_missing_null_false_or_empty(read, condition):
         ("n == '10' or 'b' in tags", [True, True, False]),
         ("vip", [True, False, False]),
         ("not vip", [False, True, True]),
+        ("n and vip", [True, False, False]),
+        ("n > 2 or input == 'c'", [True, False, True]),
+        ("not n > 2", [False, True, True]),
         ("expected", [True, True, False]),
         ("expected and n", [True, True, False]),
         ("variant == 'x'", [True, True, True]),
@@ -117,6 +124,27 @@ def test_a_bare_field_holds_unless_missing_null_false_or_empty(read, condition):
 def test_conditions_over_cells(read, condition, holds):
     text = "input,n,vip,tags,expected\na,10,TRUE,,True\nb,2,FALSE,b,False\nc,,,,\n"
     assert applied(read.names(when(condition), text, "csv", variant="x")) == holds
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("n > 2 or vip", [True, True, False]),
+        ("(n > 2 or vip) and input", [True, True, False]),
+        ("n is defined and n == null", [False, True, False]),
+        ("grade == 'a' and grade != 'A'", [True, False, False]),
+        ("grade | lower == 'a'", [True, True, False]),
+    ],
+)
+def test_a_missing_value_decides_only_its_own_part(read, condition, holds):
+    rows = [{"vip": True, "grade": "a"}, {"n": None, "vip": True, "grade": "A"}, {"n": 1}]
+    assert applied(read.names(when(condition), [{"input": "a", **row} for row in rows])) == holds
+
+
+def test_spaces_around_a_cell_are_not_searched_for(read):
+    checks = "[{contains: '{{ a }}'}, {contains: ' {{ row.a }}'}, {equals: '{{ a }}', trim: false}]"
+    (bound,) = read.bound(checks, "input,a\nq,Paris \n", "csv")
+    assert [check.value for check in bound] == ["Paris", " Paris", "Paris "]
 
 
 def test_false_is_an_answer_where_the_check_uses_it(read):
@@ -137,6 +165,7 @@ def test_a_column_in_another_case_is_still_checked(read):
         ("expceted", {"expected": "x"}, "has no column 'expceted'. Did you mean 'expected'?"),
         ("expected", {"answer": "x"}, "dataset: {expected: COLUMN}"),
         ("knd == 'a'", {"kind": "a"}, "has no column 'knd'"),
+        ("'refnd' in tags", {"tags": ["refund"]}, "no row has 'refnd'. Did you mean 'refund'?"),
         ("row.knd", {"kind": "a"}, "has no column 'knd'"),
         ("meta.knd == 'a'", {"meta": {"kind": "a"}}, "no row has 'meta.knd'"),
     ],
@@ -154,6 +183,10 @@ def test_a_field_misspelt_in_one_row_is_an_error(read, refusal):
 
 def test_conditions_that_rightly_hold_for_no_row(read):
     assert applied(read.names(when("expected"), [{"input": "a"}])) == [False]
+    spec = "agent: {recorded: answer}\ndataset: {path: d.jsonl, input: question}"
+    assert applied(read.names(when("expected"), [{"question": "a", "answer": "b"}], spec=spec)) == [False]
+    rows = [{"input": "a", "kind": kind} for kind in ("level-2", "correct")]
+    assert applied(read.names(when("kind in ['level-3', 'incorrect']"), rows)) == [False, False]
     rows = [{"input": "a"}, {"input": "b", "meta": {"a": 1}}]
     assert applied(read.names(when("meta.a"), rows, spec="dataset: {path: d.jsonl, take: 1}")) == [False]
 

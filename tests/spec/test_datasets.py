@@ -171,3 +171,10 @@ def test_a_recording_must_be_there(read, refusal):
     assert "Did you mean 'answers'?" in refusal(read.rows, [{"input": "a", "answers": "b"}], spec=RECORDED)
     rows = [{"input": "a", "answer": "b"}, {"input": "c"}]
     assert "d.jsonl:2: the row has no 'answer'" in refusal(read.rows, rows, spec=RECORDED)
+
+
+@pytest.mark.parametrize("answer", ['{"a": NaN}', '{"a": "two\nlines"}'])
+def test_a_recorded_cell_that_is_not_json_is_not_repaired(read, answer):
+    cell = answer.replace('"', '""')
+    (row,) = read.rows(f'input,answer\nq,"{cell}"\n', "csv", "agent: {recorded: answer}")
+    assert row.recordings == (answer,)

@@ -86,3 +86,8 @@ def test_nesting_up_to_the_limit_is_read():
 def test_text_cut_short_by_a_number_sign_is_a_problem():
     (problem,) = document("a: 3 #1 choice\nb: 'x #1'\nc: Where is order #123?\nd: x # 1").problems
     assert problem.startswith("f:3: ' #' starts a comment")
+
+
+def test_a_comma_does_not_silently_end_a_text():
+    (problem,) = document("- {a: , b : null}\n- {expected: 1,000}").problems
+    assert problem.startswith("f:2: '000' is read as a key with no value")
