@@ -88,6 +88,7 @@ class Store:
                 return False
             connection.execute("DELETE FROM runs WHERE name = ?", (name,))
             key = indexing.insert(connection, run, source, str(place), modified)
+            self.views.forget(key)  # a database restored from a backup gives out keys again
             if not is_local:
                 move_durably(run.folder, self.database.folder / place)
                 run.folder = self.database.folder / place

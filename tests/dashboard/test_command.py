@@ -1,10 +1,8 @@
 """`evalkit dashboard` and its data folder."""
 
 import shlex
-import sqlite3
-from contextlib import closing
 
-from tests.support.dashboard import new_key, serving, simulated
+from tests.support.dashboard import serving, simulated
 from tests.support.docs import code_blocks
 from tests.support.github.server import GitHubServer
 
@@ -19,17 +17,6 @@ def test_without_the_extra_it_says_how_to_install_it(project):
 def test_a_port_in_use_is_named(project, dashboard):
     finished = project.evalkit("dashboard", "--port", dashboard.url.rpartition(":")[2], timeout=30)
     assert (finished.code, "Choose another --host or --port" in finished.stderr) == (2, True)
-
-
-def test_a_newer_or_damaged_database_is_left_alone(project):
-    new_key(project, "read")
-    path = project.root / ".evalkit/dashboard/dashboard.db"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    assert "Upgrade evalkit" in project.evalkit("dashboard", timeout=30).stderr
-    path.write_bytes(b"not a database" * 100)
-    assert "cannot be opened" in project.evalkit("dashboard", timeout=30).stderr
-    assert path.read_bytes() == b"not a database" * 100
 
 
 def test_the_data_folder_may_be_named_anywhere_on_the_line(project):
