@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -50,7 +51,8 @@ def page(browser):
     faults = []
 
     def hear(message):
-        if message.type == "error" and "status of 4" not in message.text:
+        # A test's server may stop while the browser is still fetching the page's icon.
+        if message.type == "error" and not re.search("status of 4|ERR_CONNECTION|ERR_EMPTY", message.text):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:

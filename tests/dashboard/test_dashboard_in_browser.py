@@ -119,3 +119,29 @@ def test_signing_in_importing_and_the_run_button(page, project, tmp_path):
             expect(page.locator("dialog[open] .notice")).to_have_text("Imported 1 run.")
             page.keyboard.press("Escape")
             expect(page.locator(".chart")).to_have_count(4)
+
+
+def test_a_suite_with_no_run_on_the_trunk_comes_last_and_leads_to_its_runs(page, project, dashboard):
+    local_run(project, "trunk", 1)
+    local_run(project, "proposed", branch="change", suites=("billing",))
+    page.goto(dashboard.url)
+    expect(page.locator("main h2")).to_have_text(["support", "billing"])
+    expect(page.locator(".chart")).to_have_count(4)
+    page.get_by_role("button", name="Show every run").click()
+    expect(page.locator(".chart")).to_have_count(8)
+
+
+def test_runs_are_found_by_branch_commit_and_verdict(page, project, dashboard):
+    local_run(project, "trunk", 1)
+    local_run(project, "proposed", chance=lambda row: 0, branch="change")
+    commit = dashboard.json("/api/runs", search="trunk")["runs"][0]["commit_sha"]
+    names = page.locator(".name code")
+    for label, value, found in ("Branch", "main", "trunk"), ("Verdict", "fail", "proposed"):
+        page.goto(f"{dashboard.url}/runs")
+        expect(names).to_have_text(["proposed", "trunk"])
+        page.get_by_label(label).select_option(value)
+        expect(names).to_have_text([found])
+    page.goto(f"{dashboard.url}/runs")
+    page.get_by_label("Commit or run id").fill(commit[:7])
+    page.keyboard.press("Enter")
+    expect(names).to_have_text(["trunk"])

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.dashboard import MARKUP
+from tests.support.model_server import ModelServer, verdict
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("report-in-browser")]
@@ -154,3 +155,28 @@ def test_light_dark_and_a_phone(page, hostile_runs):
     rows.first.click()
     expect(page.locator(".results")).to_be_visible()
     assert page.evaluate("document.querySelector('.body').scrollWidth") <= 360
+
+
+def test_a_judges_reasoning_and_changed_tool_calls(page, project):
+    agent = """
+        import os
+        def answer(text):
+            arguments = {"note": "one,\\n two", "orders": [1, int(os.environ["ORDER"])]}
+            return {"output": "Done.", "tool_calls": [{"name": "refund", "arguments": arguments}]}
+    """
+    with ModelServer(verdict(7, "It is curt.")) as judge:
+        project.suite(agent, assertions=[{"judge": "Polite."}, {"not_empty": True}], judge=judge.spec())
+        project.env["ORDER"] = "2"
+        baseline = project.run()
+        project.env["ORDER"] = "3"
+        _, panel = visit(page, project.run("--baseline", baseline.folder), "#row=a")
+        expect(panel.locator("blockquote")).to_have_text("It is curt.")
+        expect(panel.locator(".mono .text").last).to_have_text(
+            'refund({"note": "one,\\n two", "orders": [1, 3]})'
+        )
+        expect(panel.locator("del, ins")).to_have_text(["2", "3"])
+        expect(page.locator(".figures")).not_to_contain_text("±")
+
+        _, panel = visit(page, project.run("--scores-only"), "#row=a")
+        expect(panel.locator(".call")).to_have_text("refund")
+        expect(panel.locator("details, blockquote, .text")).to_have_count(0)

@@ -43,6 +43,13 @@ export function originCells({ branch, commit_sha: commit, dirty }) {
   ];
 }
 
+export const noneInScope = (what) =>
+  h(
+    "p.empty",
+    `${what} on this branch in this period. `,
+    h("button.link", { onclick: () => changeQuery({ branch: ALL_BRANCHES, days: "" }) }, "Show every run"),
+  );
+
 export const noRunsYet = () =>
   h(
     "section.card",

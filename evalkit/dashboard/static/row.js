@@ -2,7 +2,7 @@
 
 import { getJson, runAddress, suiteAddress } from "./api.js";
 import { chart } from "./chart.js";
-import { card, originCells, pageHeading, scopeControls } from "./parts.js";
+import { card, noneInScope, originCells, pageHeading, scopeControls } from "./parts.js";
 import { fill, h, redraw, table } from "./report/dom.js";
 import { counted, decimal, moment, percent } from "./report/format.js";
 import { pill, tally } from "./report/marks.js";
@@ -10,6 +10,7 @@ import { pager } from "./report/rows.js";
 
 const PAGE_SIZE = 50;
 const Z = 1.96;
+const LEGEND = "The band is a 95% interval. A blue dot passed; any other has the colour of its status below.";
 
 /** Wilson's interval, which stays sensible for 0 of 3 and 3 of 3. */
 function passRate({ passed, failed }) {
@@ -77,8 +78,9 @@ export async function rowPage(main, suite) {
     results.length
       ? [
           card("Over time", counted(results.length, "run"), charts()),
+          h("footer", LEGEND),
           card("Results", null, resultsTable([...results].reverse())),
         ]
-      : h("section.card", h("p.empty", "This row has no result on this branch in this period.")),
+      : h("section.card", noneInScope("This row has no result")),
   );
 }

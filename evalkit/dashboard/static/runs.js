@@ -43,6 +43,7 @@ function runLine(run, pick) {
     h(
       "td.name",
       h("a", { href: runAddress(name) }, moment(created * 1000)),
+      h("code.optional.muted", name),
       run.partial && h("span.tag", { title: "Left out of the trends" }, run.partial),
       h("p.asked", run.headline),
     ),

@@ -2,7 +2,7 @@
 
 import { getJson, rowAddress, runAddress, suiteAddress } from "./api.js";
 import { chart } from "./chart.js";
-import { card, noRunsYet, pageHeading, scopeControls } from "./parts.js";
+import { card, noneInScope, noRunsYet, pageHeading, scopeControls } from "./parts.js";
 import { fill, h, table } from "./report/dom.js";
 import { counted, decimal, dollars, duration, integer, percent } from "./report/format.js";
 import { pill } from "./report/marks.js";
@@ -17,7 +17,7 @@ const LEGEND =
   "Bands are 95% intervals. A red dot is a run that failed the gate, an amber one a run with no verdict.";
 
 function charts({ points }) {
-  if (!points.length) return h("p.empty", "No whole run of this suite is on this branch in this period.");
+  if (!points.length) return noneInScope("This suite has no whole run");
   const series = (figure) =>
     points.map((point) => ({
       ...point,
@@ -43,13 +43,15 @@ export async function overviewPage(main) {
   const suiteCard = (suite) => {
     const href = suiteAddress(suite.key);
     const source = hasSeveralSources && h("span.tag", suite.repository ?? "outside CI");
-    const more = h("a.aside", { href }, "Flaky and never-failed rows →");
+    const more = suite.points.length > 0 && h("a.aside", { href }, "Flaky and never-failed rows →");
     return h(
       page.suites.length > 1 ? "section.card.several" : "section.card",
       h("header", h("h2", h("a", { href }, suite.label)), source, standing(suite), more),
       charts(suite),
     );
   };
+  // Suites with nothing to show go last.
+  page.suites.sort((first, second) => !first.points.length - !second.points.length);
   const content = page.suites.length ? [page.suites.map(suiteCard), h("footer", LEGEND)] : noRunsYet();
   fill(main, pageHeading("Trends", null, scopeControls(page)), content);
 }
@@ -118,6 +120,6 @@ export async function suitePage(main, key) {
       suite.points.length > 0 && h("header", h("h2", "Over time"), standing(suite)),
       charts(suite),
     ),
-    suite.points.length > 0 && [h("div.pair", flakiest(suite), neverFailed(suite)), h("footer", LEGEND)],
+    suite.points.length > 0 && [h("footer", LEGEND), h("div.pair", flakiest(suite), neverFailed(suite))],
   );
 }

@@ -2,9 +2,11 @@
 
 import { differences } from "./diff.js";
 import { dropdown, fill, h } from "./dom.js";
-import { asText } from "./format.js";
+import { asText, oneLine } from "./format.js";
 import { icon, pill, tally, wordFor } from "./marks.js";
 import { part, textBlock } from "./sample.js";
+
+const COLUMN_CHARACTERS = 60;
 
 /** The sample that best shows a row: one that ended in the first of `statuses` that any did. */
 export function tellingSample(samples, ...statuses) {
@@ -33,13 +35,15 @@ function marked(before, after) {
   );
 }
 
-function callList(sample) {
-  const line = (call) => `${call.name}(${call.arguments == null ? "" : JSON.stringify(call.arguments)})`;
-  return (sample.response?.tool_calls ?? []).map(line).join("\n");
+function callLines(sample) {
+  return (sample.response.tool_calls ?? []).map((call) => `${call.name}(${oneLine(call.arguments)})`);
 }
 
 function comparedCalls(before, after) {
-  const lists = [before, after].map(callList);
+  const sides = [before, after].map(callLines);
+  // Calls that wrap would run into each other.
+  const gap = sides.flat().some((line) => line.length > COLUMN_CHARACTERS) ? "\n\n" : "\n";
+  const lists = sides.map((lines) => lines.join(gap));
   if (lists[0] === lists[1]) return null;
   const column = (block, side) =>
     h("div.mono", h("h4", side ? "This run's tool calls" : "The baseline's tool calls"), block);

@@ -38,3 +38,9 @@ export function moment(time) {
 export function asText(value) {
   return typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
 }
+
+/** JSON with spaces at which it can wrap. A string in JSON holds no raw line break, so none is changed. */
+export function oneLine(value) {
+  const json = value == null ? "" : JSON.stringify(value, null, 1);
+  return json.replace(/(,?)\n */g, (_, comma) => comma && ", ");
+}

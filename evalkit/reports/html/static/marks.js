@@ -65,6 +65,7 @@ export function tally({ passed, failed, errored = 0 }) {
     ["bad", failed],
     ["warn", errored],
   ].filter(([, count]) => count);
+  if (!parts.length) return h("span.muted", "–");
   return h(
     "span.tally",
     { title: `${counted(passed, "sample")} passed, ${failed} failed, ${errored} errored` },

@@ -74,7 +74,8 @@ function changeLines(value, change, show, showGap, unit = "") {
 
 function figures(suite) {
   const points = (gap) => signed(gap * 100, 1);
-  const margin = (value, show) => value > 0 && ` ± ${show(value)}`;
+  // Identical samples leave a margin that is only floating-point error.
+  const margin = (value, show) => value > 1e-6 && ` ± ${show(value)}`;
   const was = (value, show) => value != null && `baseline ${show(value)}`;
   const measured = (now, before, show) => [show(now), null, now == null ? "not reported" : was(before, show)];
   const spent = [
@@ -162,9 +163,10 @@ function suiteNotes(suite) {
 function rowCounts(suite) {
   const counts = { compared: suite.compared, "re-graded": suite.regraded };
   Object.assign(counts, { added: suite.added.size, removed: suite.removed.length });
-  const changes = Object.entries(counts).map(([word, count]) => `${integer(count)} ${word}`);
-  const isCompared = Object.values(counts).some(Boolean);
-  return `${counted(suite.rows.size, "row")}${isCompared ? `: ${changes.join(", ")}` : ""}`;
+  const changes = Object.entries(counts).flatMap(([word, count]) =>
+    count ? `${integer(count)} ${word}` : [],
+  );
+  return `${counted(suite.rows.size, "row")}${changes.length ? `: ${changes.join(", ")}` : ""}`;
 }
 
 /** What a closed suite shows. The figures line up, so that variants can be read against each other. */
@@ -178,10 +180,11 @@ function brief(suite) {
   ];
   return [
     h("span.asked.closed", [...broken.map((rule) => rule.message), ...suite.warnings].join(" ")),
-    h(
-      "span.brief.closed",
-      cells.map(([label, value]) => h("span", h("small.muted", label), " ", value)),
-    ),
+    suite.scored > 0 &&
+      h(
+        "span.brief.closed",
+        cells.map(([label, value]) => h("span", h("small.muted", label), " ", value)),
+      ),
   ];
 }
 
@@ -197,7 +200,7 @@ export function suiteView(suite, open, showFailing) {
       brief(suite),
     ),
     suite.warnings.map((warning) => notice("warn", warning)),
-    suite.planned > 0 && figures(suite),
+    suite.planned > 0 && suite.verdict !== "skipped" && figures(suite),
     h("ul.rules", { "aria-label": "Gate rules" }, suite.rules.map(ruleView)),
     h(
       "div.folds",

@@ -1,7 +1,7 @@
 // The parts of one sample: its assertions, conversation, tool calls and usage.
 
 import { folded, h } from "./dom.js";
-import { asText, counted, decimal, dollars, duration, integer } from "./format.js";
+import { asText, counted, decimal, dollars, duration, integer, oneLine } from "./format.js";
 import { icon } from "./marks.js";
 
 const LONG_MESSAGE = 1200;
@@ -45,8 +45,8 @@ export function resultsView(results) {
 }
 
 function toolCallView({ name, arguments: given, result }) {
-  const brief =
-    given == null ? "" : (typeof given === "string" ? given : JSON.stringify(given)).slice(0, 300);
+  if (given == null && result == null) return h("p.call.bare", h("code", name));
+  const brief = (typeof given === "string" ? given : oneLine(given)).slice(0, 300);
   const call = folded([h("code", name), h("span.asked", brief)], () => [
     h("h4", "Arguments"),
     given == null ? h("p.muted", "Not reported") : textBlock(given),

@@ -44,9 +44,9 @@ export function listTable(report, rows, { selection, choose, open }) {
   const columns = [
     heading("status", "Status"),
     heading("id", "Row"),
-    h("th.optional", "Failing"),
+    h("th.optional", "Failing assertions"),
     hasBaseline && heading("baseline", "Baseline", ".optional"),
-    heading("passed", "Passed"),
+    heading("passed", hasBaseline ? "This run" : "Passed"),
     heading("score", "Score", ".number.optional"),
     hasCost && heading("cost", "Cost", ".number.optional"),
     hasTime && heading("time", "Time", ".number.optional"),
