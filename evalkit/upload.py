@@ -22,7 +22,7 @@ class _Unreachable(EvalkitError):
 
 
 def upload_run(run: Run, warn: Callable[[str], None]) -> None:
-    if not _is_configured():
+    if run.plan.dry_run or not _is_configured():
         return
     try:
         _upload(run)

@@ -4,7 +4,8 @@ import socket
 
 import pytest
 
-from tests.support.dashboard import stored_bytes
+from tests.support.dashboard import new_key, stored_bytes
+from tests.support.model_server import ModelServer, Reply, verdict
 
 pytestmark = pytest.mark.xdist_group("upload-client")
 
@@ -20,11 +21,19 @@ def arrived(team, finished):
     return finished.summary["run"]["id"] in team.run_names(team.keys["read"])
 
 
+def test_with_neither_variable_nothing_is_sent_or_said(sender, team):
+    sender.env.update(EVALKIT_REPORT_URL="", EVALKIT_REPORT_KEY="")
+    finished = sender.run()
+    assert (finished.code, "dashboard" in finished.output) == (0, False)
+    assert not arrived(team, finished)
+
+
 def test_a_finished_run_is_sent(sender, team):
     finished = sender.run()
     assert finished.code == 0
     assert "dashboard" not in finished.output
     assert arrived(team, finished)
+    assert not arrived(team, sender.run("--dry-run"))
 
 
 @pytest.mark.parametrize("word", ["false", "False", "0"])
@@ -41,6 +50,39 @@ def test_without_samples_no_text_leaves_the_machine(sender, team, word):
     assert arrived(team, finished)
     assert b"confidential" not in stored_bytes(team.project)
     assert "confidential-answer" in finished.read("samples.jsonl")
+
+
+TALKATIVE = """
+def answer(text):
+    print("confidential print")
+    if text.endswith("jam"):
+        raise ValueError("confidential error")
+    call = {"name": "find", "arguments": {"confidential": "confidential"}, "result": "confidential"}
+    return {"output": "confidential answer", "tool_calls": [call], "context": "confidential"}
+"""
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        verdict(2, "confidential reasoning"),
+        Reply("confidential quotation", status=400),
+        pytest.param(
+            Reply("confidential quotation", status=401),
+            marks=pytest.mark.xfail(strict=True, reason="The summary's rules still say why the run stopped."),
+        ),
+    ],
+    ids=["judged", "undecided", "stopped"],
+)
+def test_without_samples_no_call_error_or_reasoning_is_sent(project, dashboard, reply):
+    rows = [{"input": f"confidential {word}"} for word in ("jam", "fine")]
+    with ModelServer(reply) as judge:
+        project.suite(TALKATIVE, rows, assertions=[{"judge": "Apt."}], judge=judge.spec(), samples=1)
+        project.env.update(EVALKIT_REPORT_URL=dashboard.url, EVALKIT_REPORT_KEY=new_key(project, "upload"))
+        project.env["EVALKIT_REPORT_SAMPLES"] = "false"
+        finished = project.run()
+    assert dashboard.run_names() == [finished.summary["run"]["id"]]
+    assert b"confidential" not in stored_bytes(project)
 
 
 @pytest.mark.parametrize(
