@@ -42,7 +42,7 @@ def page_requests(attempt: int) -> dict[str, list[str]]:
 
 def time_pages(url: str) -> bool:
     times: dict[str, list[float]] = {}
-    with httpx.Client(base_url=url, timeout=60) as client:
+    with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
         for attempt in range(REPEATS):
             for page, paths in page_requests(attempt).items():
                 start = time.perf_counter()
