@@ -1,6 +1,7 @@
 """`when`: which rows an assertion applies to. A check must never drop out by a slip of the keyboard."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,10 @@ def parse_condition(source: str) -> Expression:
     return Expression(braced[1] if braced else source, lenient=True)
 
 
+def _label(text: str) -> str:
+    return folded(unicodedata.normalize("NFKC", text)).removesuffix(".")
+
+
 class Condition:
     """`compared` are the fields that the assertion uses: there, `False` is an answer, not a switch."""
 
@@ -37,7 +42,7 @@ class Condition:
         self._switches = expression.fields - {"row", "expected", *compared}
         self._is_switch: bool | None = None
         self._rows = rows
-        self._texts = {folded(text): text for text in sorted(expression.texts) if text.strip()}
+        self._texts = {_label(text): text for text in sorted(expression.texts) if _label(text)}
         self.ever_held = False
 
     def holds(self, variables: Mapping[str, Any], typed: Mapping[str, Any], row: Row) -> bool:
@@ -69,7 +74,7 @@ class Condition:
         return held
 
     def _evaluate(self, variables: Mapping[str, Any], switches: Collection[str]) -> bool:
-        """Raises ValueError where only a capital or a space keeps a row out, as `Refund` from `refund`."""
+        """Raises ValueError where only the typing keeps a row out, as `Refund` from `refund`."""
         if self._expression.evaluate(variables, switches):
             return True
         slips: dict[str, str] = {}
@@ -77,7 +82,7 @@ class Condition:
         def respelt(value: Any) -> Any:
             if not isinstance(value, str) or len(value) > _LONGEST_LABEL or value in self._expression.texts:
                 return value
-            return slips.setdefault(value, meant) if (meant := self._texts.get(folded(value))) else value
+            return slips.setdefault(value, meant) if (meant := self._texts.get(_label(value))) else value
 
         columns = tuple(variables)
         used = filter(None, (find_column(name, columns) for name in self._names if self._texts))

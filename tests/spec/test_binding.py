@@ -68,6 +68,7 @@ def test_nothing_in_a_dataset_is_rendered(read):
         ("[{not_contains: '{{ a }}'}]", {"a": "['x', 'y']"}, "straight double quotes"),
         (when("n > 2"), {"n": "1,5"}, "n is the text '1,5'; a number is written like"),
         (when("kind == 'refund'"), {"Kind": "Refund "}, "has 'Refund ' where `when` has 'refund'"),
+        (when("'core' in tags"), {"tags": ["\uff43ore."]}, "where `when` has 'core'"),
         (when("'core' in tags"), {"tags": ["Core"]}, "has 'Core' where `when` has 'core'"),
         ("[{cost_below: '{{ a }}'}]", {"a": "cheap"}, "must be a number, but it is 'cheap'"),
         ("[{cost_below: '{{ a | float }}'}]", {"a": "inf"}, "must be a number"),
