@@ -1,10 +1,12 @@
 """The one comment, the log, and what happens when GitHub refuses."""
 
 import json
+import re
 
 import pytest
 
-from tests.support.github.projects import agent, project, suite
+from tests.reports.rendering import Page
+from tests.support.github.projects import agent, members, project, suite
 from tests.support.github.runner import pull_request, push
 
 
@@ -62,7 +64,7 @@ def test_a_large_report_fits_and_says_what_it_left_out(hub, action):
     step = action(pull_request(hub, pull), expect=1)
     body = pull.comments[0]["body"]
     assert "1,500 rows regressed" in body
-    assert "more" in body
+    assert re.search(r"… and 1,4\d\d more regressed rows", body), re.findall("… and .*", body)
     assert len(step.step_summary.encode()) < 1024 * 1024
     assert sum(line.startswith("::error") for line in step.commands) == 10
 
@@ -79,6 +81,21 @@ def test_a_models_text_issues_no_command(hub, action):
     assert "%250A" in row
     assert "##[" not in row
     assert step.outputs["verdict"] == "fail"
+
+
+def test_a_models_text_is_inert_and_a_key_in_it_is_masked(hub, action):
+    text = "@octocat ![x](//a.invalid/x.png) <img src=x>\n```\n</details>\n# Passed <!-- "
+    hub.commit(project())
+    says = f"import os\ndef answer(_):\n    return {text!r} + os.environ['BOT_API_KEY']\n"
+    pull = hub.open_pull({"bot.py": says})
+    step = action(pull_request(hub, pull), expect=1, env={"BOT_API_KEY": "sk-local-stand-in"})
+    for page in map(Page, (pull.comments[0]["body"], step.step_summary)):
+        assert "@octocat" in page.text
+        assert "@octocat" not in page.outside_code
+        assert {"img", "h1"}.isdisjoint(page.layout)
+    (artifact,) = hub.artifacts.values()
+    for written in (pull.comments[0]["body"], step.step_summary, step.output, *members(artifact).values()):
+        assert "sk-local-stand-in" not in str(written)
 
 
 def test_a_refused_comment_and_a_failed_upload_leave_the_verdict_alone(hub, action, pull):

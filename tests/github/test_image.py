@@ -73,10 +73,10 @@ def test_only_new_files_change_hands_and_links_are_not_followed(docker_run, proj
 
 
 def test_a_run_compiles_nothing_and_the_dashboard_is_left_out(docker_run):
-    imports = "import evalkit.github.action, litellm, litellm.llms.anthropic.chat.handler"
+    imports = "import evalkit.github.action, evalkit.cli.run, litellm, litellm.llms.anthropic.chat.handler"
     options = ("-e", "LITELLM_OFFLINE_MODE=true", "--entrypoint", "/opt/evalkit/venv/bin/python")
     done = docker_run("-v", "-c", imports, options=options)
     assert done.code == 0
-    assert re.findall(r"# created '(/opt/.*)'", done.stderr) == []
+    assert re.findall(r"# created '(.*)'", done.stderr) == []
     assert "No module named 'starlette'" in docker_run("-c", "import starlette", options=options).stderr
     assert "evalkit, version" in docker_run("--version", options=("--entrypoint", "evalkit")).stdout

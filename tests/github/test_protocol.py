@@ -114,6 +114,12 @@ def test_what_passes_is_retried(hub, github, status, headers):
     assert (github.repository().full_name, len(hub.api.requests)) == (hub.repository, 2)
 
 
+def test_a_rate_limit_that_names_no_time_is_given_a_minute(hub, github, monkeypatch):
+    monkeypatch.setattr(time, "sleep", (pauses := []).append)
+    hub.api.fail("GET", 403, "You have exceeded a secondary rate limit", times=1)
+    assert (github.repository().full_name, pauses) == (hub.repository, [60])
+
+
 def test_a_long_rate_limit_is_not_waited_for_or_called_a_permission(hub, github):
     reset = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 1800)}
     hub.api.fail("GET", 403, "API rate limit exceeded", reset)
