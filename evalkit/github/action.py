@@ -1,5 +1,6 @@
 """The action: evaluates, or joins earlier results, publishes the outcome and exits by the gate."""
 
+import gc
 import signal
 import traceback
 from contextlib import suppress
@@ -20,6 +21,7 @@ from evalkit.scratch import exit_now
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000, 50, 50)  # as on the command line: a run makes many objects and few cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     job, code = None, 2
     try:
