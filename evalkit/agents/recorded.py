@@ -6,6 +6,7 @@ from evalkit.agents.base import Agent, Request
 from evalkit.agents.replies import read_value
 from evalkit.errors import AgentFailed, EvalkitError, Problems, suggest
 from evalkit.response import Response
+from evalkit.spec.rows import is_blank
 from evalkit.spec.suite import DEFAULT_VARIANT, Row, Suite
 from evalkit.text import Numeral, preview
 
@@ -31,7 +32,7 @@ class RecordedAgent(Agent):
 
     def _problem(self, row: Row) -> str | None:
         for number, recording in enumerate(row.recordings or (None,), 1):
-            if _is_empty(recording):
+            if _is_missing(recording, row):
                 hint = "" if self._field in row.fields else suggest(self._field, row.fields)
                 cause = f"has nothing in '{self._field}'. Record a response, or remove the line.{hint}"
                 return f"{_named(row, number)} {cause}"
@@ -49,8 +50,9 @@ def _replay(recording: Any) -> Response:
     return read_value(recording)
 
 
-def _is_empty(recording: Any) -> bool:
-    return recording in (None, [], {}) or (isinstance(recording, str) and not recording.strip())
+def _is_missing(recording: Any, row: Row) -> bool:
+    """Empty text is an answer, but an empty cell may as well be one that was never recorded."""
+    return recording in (None, [], {}) or (row.cells and is_blank(recording))
 
 
 def _named(row: Row, number: int) -> str:

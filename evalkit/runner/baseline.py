@@ -10,6 +10,7 @@ from evalkit.runner.job import Job
 from evalkit.runner.pairing import Source, label
 from evalkit.runner.pooling import Pool
 from evalkit.runs.eligibility import same_agent
+from evalkit.runs.privacy import QUOTE_FOLLOWS
 from evalkit.runs.records import Plan, RowRecord, Sample, Spend, SuiteKey, SuitePlan
 from evalkit.runs.run import ROWS
 from evalkit.runs.writer import RunWriter
@@ -41,20 +42,24 @@ def adopt(plan: Plan, pairs: dict[SuiteKey, list[Source]], on_base_branch: bool)
 def edited_rows(
     evidence: SuiteEvidence, source: Source, present: Container[str] | None
 ) -> tuple[set[str], int]:
-    """The rows whose checks changed, and how many now ask something else. Notes removed rows in the plan."""
-    changed, reworded = set(), 0
+    """The rows to grade again, and how many cannot be. Notes removed rows in the plan."""
+    changed, unlike = set(), 0
     for _, before in source.run.lines(ROWS, RowRecord):
         if (before.suite, before.variant) != source.suite.key:
             continue
         if row := evidence.rows.get(before.id):
-            # An old answer to another question cannot be graded by the new question's checks.
+            # An old answer cannot be graded by a new question's checks, nor by a new recording's reward.
             if row.record.question != before.question:
-                reworded += 1
-            elif row.record.checks != before.checks:
+                unlike += 1
+            elif row.record.checks == before.checks:
+                continue
+            elif row.record.observed and before.observed not in ("", row.record.observed):
+                unlike += 1
+            else:
                 changed.add(before.id)
         elif present is not None and before.id not in present:
             evidence.plan.removed[before.id] = before.tags
-    return changed, reworded
+    return changed, unlike
 
 
 async def attach(
@@ -66,10 +71,11 @@ async def attach(
 ) -> None:
     """`job` grades again where it must. `present`: the dataset's ids; None if no row counts as removed."""
     plan, suite = writer.run.plan, evidence.plan
-    changed, reworded = edited_rows(evidence, sources[0], present)
-    if reworded:
+    changed, unlike = edited_rows(evidence, sources[0], present)
+    if unlike:
+        other = " or other recorded fields" * any(row.record.observed for row in evidence.rows.values())
         plan.notes.append(
-            f"{label(suite)} has {counted(reworded, 'row')} with the baseline's id but another input,"
+            f"{label(suite)} has {counted(unlike, 'row')} with the baseline's id but another input{other},"
             " compared with the baseline's own grades."
         )
     if changed and (job is None or any(source.run.plan.scores_only for source in sources)):
@@ -113,7 +119,7 @@ class _Regrader:
         suite: SuitePlan = self._evidence.plan
         for name, cause in self._undecided.items():
             if all(outcome.score is None for outcome in self._evidence.rows[name].baseline or ()):
-                suite.error = f"The baseline's answers to '{name}' could not be graded again: {cause}"
+                suite.error = f"The baseline's answers to '{name}' could not be graded again.{cause}"
                 return
 
     async def _grade_batch(self) -> None:
@@ -135,7 +141,9 @@ class _Regrader:
         for position, (assertion, result) in enumerate(zip(assertions, results, strict=True)):
             if result and result.status == "errored":
                 if isinstance(assertion, AwaitedCheck) and assertion.model_calls:
-                    self._undecided[sample.row] = "" if self._writer.run.plan.scores_only else result.message
+                    self._undecided[sample.row] = (
+                        "" if self._writer.run.plan.scores_only else QUOTE_FOLLOWS + result.message
+                    )
                 else:
                     # The old agent did not report what a new check needs, and never will.
                     results[position] = None

@@ -10,9 +10,11 @@ from typing import Any
 import msgspec
 
 from evalkit.assertions.base import Assertion
+from evalkit.assertions.formulas import gradable_fields
 from evalkit.errors import EvalkitError
 from evalkit.runner.job import Job
 from evalkit.runs.run import PLAN, SAMPLES
+from evalkit.spec.rows import CONTRACT
 from evalkit.spec.suite import Row, Suite
 
 _encode = msgspec.json.Encoder(enc_hook=str, order="deterministic").encode
@@ -28,9 +30,20 @@ def question_digest(row: Row) -> str:
     return digest((get("input"), get("messages"), get("turns"), row.user, _attachment_names(row)))
 
 
-def checks_digest(row: Row, assertions: tuple[Assertion, ...], suite: Suite) -> str:
-    checks = [(check.key, check, check.fingerprint(row, suite)) for check in assertions]
-    return digest((row.expected, checks, suite.spec.prices))
+def grading_digests(row: Row, assertions: tuple[Assertion, ...], suite: Suite) -> tuple[str, str]:
+    """Of the checks; and, where they read them, of the further fields that were recorded with the answers."""
+    checks, observed = _checks(row, assertions, suite), ""
+    if row.recordings:
+        bare = Row(row.id, row.line, {name: row.fields[name] for name in CONTRACT if name in row.fields})
+        with_fields, checks = checks, _checks(bare, assertions, suite)
+        if with_fields != checks:
+            lines = (gradable_fields(line, suite) for line in (row, *row.later_lines))
+            observed = digest([{name: line[name] for name in line if name not in CONTRACT} for line in lines])
+    return digest((row.expected, checks, suite.spec.prices)), observed
+
+
+def _checks(row: Row, assertions: tuple[Assertion, ...], suite: Suite) -> list[Any]:
+    return [(check.key, check, check.fingerprint(row, suite)) for check in assertions]
 
 
 def spec_digest(job: Job) -> str:

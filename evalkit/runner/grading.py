@@ -67,7 +67,7 @@ def score(assertions: tuple[Assertion, ...], results: Results) -> tuple[Status, 
             total += assertion.weight * (result.score or 0)
     if undecided and not failed:
         return "errored", None
-    return "failed" if failed else "passed", total / weights if weights else 1.0
+    return "failed" if failed else "passed", total / weights if weights else float(not failed)
 
 
 def _prerequisite_failed(assertions: tuple[Assertion, ...], results: Results) -> bool:

@@ -66,6 +66,7 @@ def row_records(job: Job, shard: Shard | None) -> Iterator[RowRecord]:
     for row in job.rows:
         if in_shard(row.id, shard):
             assertions, expected = job.assertions[row.id], row.expected
+            checks, observed = digests.grading_digests(row, assertions, suite)
             yield RowRecord(
                 suite=suite.name,
                 variant=job.variant,
@@ -76,7 +77,8 @@ def row_records(job: Job, shard: Shard | None) -> Iterator[RowRecord]:
                 expected=str(expected) if isinstance(expected, Numeral) else expected,
                 tags=row.tags,
                 question=digests.question_digest(row),
-                checks=digests.checks_digest(row, assertions, suite),
+                checks=checks,
+                observed=observed,
                 recordings=len(row.recordings),
                 cannot_fail=[a.name or a.key for a in assertions if not a.negate and a.cannot_fail()],
             )

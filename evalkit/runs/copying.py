@@ -3,8 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from msgspec.structs import replace
-
+from evalkit.gate.verdict import summarize
 from evalkit.runs.privacy import plan_without_text
 from evalkit.runs.records import RowRecord, Sample
 from evalkit.runs.run import BASELINE, ROWS, SAMPLES, Run
@@ -28,5 +27,5 @@ def copy_without_text(run: Run, folder: Path) -> Run:
     with closing(RunWriter(folder, plan)) as writer:
         copy_records(run, writer)
         writer.finish(plan.stopped)
-        writer.save_summary(replace(run.summary, stopped=plan.stopped))
+        writer.save_summary(summarize(plan, writer.run.suites.values()))
     return writer.run

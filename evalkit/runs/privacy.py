@@ -6,6 +6,7 @@ from evalkit.response import Response, ToolCall
 from evalkit.runs.records import INTERRUPTED, Plan, Result, RowRecord, Sample
 
 WITHHELD = "Not stored (scores only)."
+QUOTE_FOLLOWS = " The cause: "  # in a suite's error, before text that may be a model's
 
 
 def sample_without_text(sample: Sample) -> Sample:
@@ -24,7 +25,8 @@ def row_without_text(row: RowRecord) -> RowRecord:
 def plan_without_text(plan: Plan) -> Plan:
     """A reason for stopping may quote a provider's reply, which may quote the request."""
     stopped = plan.stopped if plan.stopped in ("", INTERRUPTED) else "Its console output says why."
-    return replace(plan, scores_only=True, stopped=stopped)
+    suites = [replace(suite, error=suite.error.partition(QUOTE_FOLLOWS)[0]) for suite in plan.suites]
+    return replace(plan, scores_only=True, stopped=stopped, suites=suites)
 
 
 def _response_without_text(response: Response) -> Response:

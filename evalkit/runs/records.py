@@ -68,6 +68,7 @@ class RowRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
     tags: list[str] = []
     question: str  # digest of what the agent is asked
     checks: str  # digest of expected, assertions and judge
+    observed: str = ""  # digest of the fields that were recorded beside its answers, if a check reads any
     recordings: int = 0  # with a recorded agent, how many samples the row has
     cannot_fail: list[str] = []  # names of its assertions that no answer could fail
 

@@ -3,7 +3,7 @@
 ORDERS = {
     "A-1001": {"item": "kettle", "status": "shipped", "days_since_delivery": None},
     "A-1002": {"item": "desk lamp", "status": "delivered", "days_since_delivery": 4},
-    "A-1003": {"item": "headphones", "status": "delivered", "days_since_delivery": 61},
+    "A-1003": {"item": "headset", "status": "delivered", "days_since_delivery": 61},
 }
 
 _ORDER_ID = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}

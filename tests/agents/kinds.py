@@ -1,6 +1,5 @@
 """Helpers for the tests of the command, http and recorded agents."""
 
-import os
 import sys
 import time
 from textwrap import dedent
@@ -33,11 +32,7 @@ def everything_written(finished):
 
 def run_measured(project):
     """Runs into the folder `measured`, for the peak memory in MiB."""
-    with project.start("run", "--out", "measured") as process:
-        process.stdout.read()
-        process.stderr.read()
-        usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024)
+    return project.measured("--out", "measured")[1]
 
 
 def eventually(condition):

@@ -53,7 +53,6 @@ def test_a_tables_cell_may_hold_a_whole_response(project):
     [
         {},
         {"answer": None},
-        {"answer": " "},
         {"answer": []},
         {"answer": {}},
         {"answer": {"output": "a", "usage": 3}},
@@ -90,3 +89,30 @@ def test_a_recorded_key_and_control_characters_do_not_reach_the_reports(project)
     assert finished.code == 1, finished.output
     assert key not in everything_written(finished)
     assert "\x1b" not in finished.read("junit.xml")
+
+
+def test_empty_text_is_an_answer_that_can_fail(project):
+    project.suite({"recorded": "answer"}, [{"id": "a", "input": "q", "answer": ""}])
+    finished = project.run()
+    assert (finished.code, finished.rows["a"]["failed"]) == (1, 1)
+
+
+@pytest.mark.parametrize("more_checks", [[], [{"not_empty": True}]], ids=["same checks", "edited checks"])
+def test_a_new_recordings_reward_is_not_applied_to_the_baseline(project, more_checks):
+    def record(reward, checks):
+        rows = [{"id": "a", "input": "q", "answer": f"Attempt {reward}", "reward": reward}]
+        project.suite({"recorded": "answer"}, rows, assertions=[{"expr": "reward == 1"}, *checks])
+
+    record(1, [])
+    baseline = project.run()
+    record(0, more_checks)
+    finished = project.run("--baseline", baseline.folder)
+    assert (finished.code, finished.suite["regressions"]) == (1, ["a"])
+
+
+def test_a_stricter_check_of_the_same_fields_is_applied_to_the_baseline(project):
+    rows = [{"id": "a", "input": "q", "answer": "Done.", "reward": 0.5}]
+    project.suite({"recorded": "answer"}, rows, assertions=[{"expr": "reward > 0"}])
+    baseline = project.run()
+    project.suite({"recorded": "answer"}, rows, assertions=[{"expr": "reward == 1"}])
+    assert project.run("--baseline", baseline.folder).code == 0

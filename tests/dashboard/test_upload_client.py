@@ -67,10 +67,7 @@ def answer(text):
     [
         verdict(2, "confidential reasoning"),
         Reply("confidential quotation", status=400),
-        pytest.param(
-            Reply("confidential quotation", status=401),
-            marks=pytest.mark.xfail(strict=True, reason="The summary's rules still say why the run stopped."),
-        ),
+        Reply("confidential quotation", status=401),
     ],
     ids=["judged", "undecided", "stopped"],
 )

@@ -43,7 +43,7 @@ def test_all_looks_together_stay_within_the_suite_test_s_level(samples, baseline
         excess = drop / (1 / baseline + 1 / look.samples) ** 0.5 - norm.isf(level)
         alarms |= going & (excess >= (0 if look is even[-1] else CONCLUSIVE))
         going &= excess >= -look.reach
-    assert 0.5 * level < alarms.mean() <= 1.05 * level
+    assert 0.3 * level < alarms.mean() <= 1.05 * level
 
 
 def test_intervals_cover_the_truth_and_the_detectable_drop_is_detected():

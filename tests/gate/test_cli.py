@@ -40,7 +40,7 @@ def test_a_regression_is_confirmed_accepted_and_counts_again_after_the_merge(run
     broken = run(changes, "--baseline", main.folder)
     assert (broken.code, broken.suite["regressions"]) == (1, ["refund: no", "wrong"])
     assert broken.rows["wrong"]["comparison"]["assertion"] == "no_pii"
-    assert "min_score was removed" in broken.read("comment.md")
+    assert "min_score was removed" in broken.read("comment.md").replace("\\", "").replace("`", "")
     assert project.evalkit("compare", main.folder, broken.folder).code == 1
 
     (paste,) = [rule["paste"] for rule in broken.suite["rules"] if rule["paste"]]

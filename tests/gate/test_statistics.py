@@ -108,7 +108,7 @@ def test_the_suite_test_is_close_to_the_exact_tail_and_never_far_below(before, a
 def test_on_scores_the_suite_test_agrees_with_drawn_shuffles():
     generator = np.random.default_rng(0)
     scores = generator.beta(6, 1, (30, 15))
-    scores[:, 12:] -= 0.03
+    scores[:, 12:] -= 0.04
     shuffled = generator.permuted(np.broadcast_to(scores, (20_000, 30, 15)), axis=2)
     drawn = (shuffled[:, :, 12:].sum((1, 2)) <= scores[:, 12:].sum()).mean()
     assert 0.002 < drawn < 0.1

@@ -1,34 +1,22 @@
 """Large jobs stay within memory, and busy agents get every core."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
 from evalkit.agents.python_pool import CORES
 from tests.support.project import numbered_rows
 
 MIB = 2**20
-# The run's own peak, which the peaks of earlier children of the test process cannot raise.
-MEASURED = """
-import resource, subprocess, sys
-code = subprocess.run([sys.executable, "-m", "evalkit", "run", "--out", *sys.argv[1:]]).returncode
-print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
-"""
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems count memory in other units")
 def test_long_answers_leave_bounded_memory_and_small_reports(project):
     def run(word, *arguments):
         project.write("evals/demo_agent.py", f"def answer(text):\n    return text + ' {word}' * 25_000")
-        printed = subprocess.check_output([sys.executable, "-c", MEASURED, *arguments], cwd=project.root)
-        return tuple(map(int, printed.splitlines()[-1].split()))
+        return project.measured("--out", *arguments)
 
     project.suite(rows=numbered_rows(3000), samples=1, assertions=[{"ends_with": "yes"}])
     runs = [run("yes", "main"), run("nay", "change", "--baseline", "main")]
     assert [code for code, _ in runs] == [0, 1]
-    assert max(peak for _, peak in runs) < 200 * MIB
+    assert max(peak for _, peak in runs) < 200
     sizes = {path.name: path.stat().st_size for path in (project.root / "change").iterdir()}
     for path in project.root.glob("*/*.jsonl"):
         path.unlink()  # nearly a gigabyte, which pytest would keep
@@ -53,4 +41,4 @@ def test_a_cpu_bound_agent_gets_more_workers(project, prefix):
         numbered_rows(40),
     )
     workers = {sample["response"]["output"] for sample in project.run().samples}
-    assert 1 < len(workers - {str(os.getpid())}) <= CORES
+    assert 1 < len(workers) <= CORES

@@ -79,3 +79,9 @@ def test_a_judge_s_score_is_weighted_and_its_outage_is_never_negated_into_a_pass
             "errored",
             None,
         )
+
+
+def test_a_failure_without_weight_is_no_perfect_score(project):
+    project.suite(assertions=[{"contains": "goodbye", "weight": 0}], gate={"min_score": 0.9})
+    finished = project.run()
+    assert (finished.code, finished.suite["score"]) == (1, 0)

@@ -9,6 +9,11 @@ from pathlib import Path
 from textwrap import dedent
 
 REPOSITORY = Path(__file__).parents[2]
+_MEASURING = """
+import resource, subprocess, sys
+code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def read_jsonl(path):
@@ -102,6 +107,12 @@ class Project:
         finished = self.evalkit("run", "--out", folder, *args, **options)
         finished.folder = folder
         return finished
+
+    def measured(self, *args):
+        """Exit code and peak MiB of `evalkit run`. A child of the test's process would inherit its peak."""
+        command = [sys.executable, "-c", _MEASURING, sys.executable, "-m", "evalkit", "run", *args]
+        code, peak = subprocess.check_output(command, cwd=self.root, env={**os.environ, **self.env}).split()
+        return int(code), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def numbered_rows(count, **fields):
