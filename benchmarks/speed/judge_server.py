@@ -7,11 +7,10 @@ from typing import Any
 
 from aiohttp import web
 
-SECONDS = 0.3
-
 
 class JudgeServer:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
         self.prompt_sizes: list[int] = []
         loop = asyncio.new_event_loop()
         self.url = loop.run_until_complete(self._listen())
@@ -29,7 +28,7 @@ class JudgeServer:
     async def _chat(self, request: web.Request) -> web.Response:
         body = await request.json()
         self.prompt_sizes.append(sum(len(json.dumps(m["content"])) for m in body["messages"]))
-        await asyncio.sleep(SECONDS)
+        await asyncio.sleep(self._seconds)
         message: dict[str, Any] = {"role": "assistant", "content": None}
         if tools := body.get("tools"):  # pydantic-evals
             arguments = json.dumps({"reason": "It does.", "pass": True, "score": 1})
@@ -45,7 +44,7 @@ class JudgeServer:
     async def _embed(self, request: web.Request) -> web.Response:
         body = await request.json()
         self.prompt_sizes.append(len(json.dumps(body["input"])))
-        await asyncio.sleep(SECONDS)
+        await asyncio.sleep(self._seconds)
         data = [
             {"object": "embedding", "index": n, "embedding": [0.5] * 384} for n in range(len(body["input"]))
         ]

@@ -104,7 +104,7 @@ class Bench:
 
 
 def compare(repeats: int) -> None:
-    judge, peers = JudgeServer(), ("pydantic-evals", "deepeval")
+    judge, peers = JudgeServer(seconds=0.3), ("pydantic-evals", "deepeval")
     print_header("Seconds / peak MiB", *peers, "evalkit", "Times as fast as the fastest peer")
     for workload in WORKLOADS:
         ours = ("evalkit", "evalkit again") if workload.judged else ("evalkit",)
