@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from evalkit.spec.formats import USUAL_COLUMNS, not_a_row, read_records
 from evalkit.spec.json_reader import check_nesting
 from evalkit.spec.mapping import ColumnMapping, has_column, no_such_column
 from evalkit.spec.row_reader import RowReader
-from evalkit.spec.scalars import well_formed
+from evalkit.spec.scalars import described, well_formed
 from evalkit.spec.sections import DatasetSpec
 from evalkit.spec.suite import Record, Row, Suite, nearest_line
 
@@ -63,9 +64,22 @@ def load_dataset(
     suffix = "" if source.python and not override else dataset.path.suffix.lower()
     reader = RowReader(suite, mapping, suffix, dataset.path.parent)
     dataset.rows = reader.read(records, source.take, dataset.where)
+    _check_must_pass(suite, dataset.rows)
     dataset.columns = tuple(dict.fromkeys((*columns, *mapping.mapped)))
     dataset.size = len(records) if len(dataset.rows) == source.take else len(dataset.rows)
     return dataset
+
+
+def _check_must_pass(suite: Suite, rows: list[Row]) -> None:
+    """A misspelt tag would guard nothing. One that is simply gone is for the gate to judge."""
+    wanted = suite.spec.gate.must_pass
+    tags = {tag for row in rows for tag in row.tags} if wanted else set()
+    for number, tag in enumerate(wanted):
+        if tag not in tags and (near := get_close_matches(tag, tags - set(wanted), n=1, cutoff=0.85)):
+            raise EvalkitError(
+                f"{suite.where('gate', 'must_pass', number)}: no row has the tag {described(tag)}."
+                f" Did you mean {described(near[0])}?"
+            )
 
 
 def _no_such_file(suite: Suite, shown_path: str, overridden: bool) -> str:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from evalkit.errors import EvalkitError
 from evalkit.masking import secrets
 from evalkit.spec.datasets import load_dataset
 
@@ -76,6 +77,11 @@ def test_cells_take_the_contracts_shapes(read, project):
 def test_a_tag_in_another_case_is_still_one_that_must_pass(read):
     (row,) = read.rows([{"input": "a", "tags": ["Critical", "Other"]}], spec="gate: {must_pass: [critical]}")
     assert row.tags == ["critical", "Other"]
+
+
+def test_a_misspelt_tag_that_must_pass_is_refused(read):
+    with pytest.raises(EvalkitError, match=r"no row has the tag 'safty'\. Did you mean 'safety'"):
+        read.rows([{"input": "a", "tags": ["safety"]}], spec="gate: {must_pass: [safty]}")
 
 
 @pytest.mark.parametrize(
