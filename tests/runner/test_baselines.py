@@ -2,9 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+from evalkit.api import execute_embedded
+from evalkit.runner.options import RunOptions
 from tests.support.model_server import ModelServer, verdict
 from tests.support.project import numbered_rows, read_jsonl
 
@@ -254,3 +257,23 @@ def test_compare_grades_the_baseline_again(project, baseline):
     project.run(out="stricter")
     compared = project.evalkit("compare", "base", "stricter", "--json")
     assert (compared.code, json.loads(compared.stdout)["suites"][0]["regraded"]) == (0, 8)
+
+
+def test_runs_of_the_base_branch_hand_on_a_pool_until_the_agent_changes(project):
+    def on_main(name, *baselines):
+        options = RunOptions(root=project.root, out=Path(name), baselines=baselines, on_base_branch=True)
+        return execute_embedded(options)
+
+    def pooled(run):
+        project.write("evals/unrelated.py", run.plan.info.id)  # or `paths` would skip the suite
+        finished = project.run("--baseline", run.folder)
+        (project.root / "evals/unrelated.py").unlink()
+        return len(read_jsonl(finished.folder / "baseline.jsonl")) // 3
+
+    project.suite(paths=["*.py"])
+    runs = [on_main("main-0")]
+    for number in range(1, 5):
+        runs.append(on_main(f"main-{number}", runs[-1]))
+    assert [pooled(run) for run in runs] == [1, 2, 3, 4, 4]
+    project.write("evals/demo_agent.py", "def answer(text):\n    return text * 2")
+    assert pooled(on_main("changed", runs[-1])) == 1
