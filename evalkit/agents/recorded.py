@@ -15,6 +15,7 @@ class RecordedAgent(Agent):
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._field = suite.spec.agent.recorded or ""
+        self._read: dict[tuple[str, int], Response] = {}  # while checking them, by row and sample
 
     async def start(self, rows: list[Row]) -> None:
         if set(self._suite.spec.models) - {DEFAULT_VARIANT}:
@@ -28,7 +29,8 @@ class RecordedAgent(Agent):
             raise Problems(problems)
 
     async def call(self, request: Request) -> Response:
-        return _replay(request.row.recordings[request.sample])
+        row, sample = request.row, request.sample
+        return self._read.pop((row.id, sample), None) or _replay(row.recordings[sample])
 
     def _problem(self, row: Row) -> str | None:
         for number, recording in enumerate(row.recordings or (None,), 1):
@@ -38,7 +40,7 @@ class RecordedAgent(Agent):
                 return f"{_named(row, number)} {cause}"
             if not isinstance(recording, str):
                 try:
-                    _replay(recording)
+                    self._read[row.id, number - 1] = _replay(recording)
                 except AgentFailed as error:
                     return f"{_named(row, number)} cannot be read. {preview(str(error), 400)}"
         return None

@@ -1,5 +1,6 @@
 """The Text family's searches."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from evalkit.assertions.base import PASSED, Case, Finding
@@ -42,12 +43,12 @@ class Search(TextCheck, kw_only=True):
             needle = searchable(needle, False)
             require_some(self.key, needle if may_be_spaces else needle.strip(" "), "text")
 
-    def present(self, needles: list[str], case: Case) -> list[str]:
+    def present(self, needles: list[str], case: Case) -> Iterator[str]:
         fold = self.ignore_case
         text = searchable(self.read(case), fold)
         if self.whole_word:
-            return [needle for needle in needles if has_word(text, searchable(_chomped(needle), fold))]
-        return [needle for needle in needles if searchable(_chomped(needle), fold) in text]
+            return (needle for needle in needles if has_word(text, searchable(_chomped(needle), fold)))
+        return (needle for needle in needles if searchable(_chomped(needle), fold) in text)
 
     def sought(self, needles: list[str]) -> str:
         manner = " as a whole word" * self.whole_word + " (case-sensitive)" * (not self.ignore_case)
@@ -103,7 +104,7 @@ class NotContains(Search, kw_only=True):
         return f"does not contain {self.sought(one_or_more(self.value))}"
 
     def check(self, case: Case) -> Finding:
-        if not (present := self.present(one_or_more(self.value), case)):
+        if not (present := list(self.present(one_or_more(self.value), case))):
             return PASSED
         found = quoted(self.read(case))
         return Finding(
@@ -124,7 +125,7 @@ class ContainsAll(Search, kw_only=True):
         return f"contains all of {self.sought(self.value)}"
 
     def check(self, case: Case) -> Finding:
-        present = self.present(self.value, case)
+        present = list(self.present(self.value, case))
         if len(present) == len(self.value):
             return PASSED
         found = set(present)
@@ -145,7 +146,7 @@ class ContainsAny(Search, kw_only=True):
         return f"contains one of {self.sought(self.value)}"
 
     def check(self, case: Case) -> Finding:
-        if self.present(self.value, case):
+        if any(self.present(self.value, case)):
             return PASSED
         return self.missed(f"one of {self.sought(self.value)}", case)
 
