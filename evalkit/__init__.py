@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from evalkit.errors import EvalkitError
     from evalkit.runs.summary import Summary
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = ["EvalkitError", "Summary", "run"]
 
 

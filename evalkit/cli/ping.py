@@ -23,7 +23,7 @@ _MARKS: dict[bool | None, tuple[str, Style]] = {
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 def command(paths: tuple[str, ...]) -> None:
-    """Prove each configured model with one tiny call, and the dashboard's key."""
+    """Prove each model, and the dashboard's key, with a tiny call."""
     root, console = Path.cwd(), Console(sys.stdout)
     pongs = _dashboard()
     if paths or not pongs or (root / "evals").is_dir():
