@@ -92,7 +92,7 @@ def _explained(error: ValueError) -> ValueError:
         return error
     cause = error.msg.removesuffix(" at")
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].partition("\n")[0]
-    if before.endswith(",") and after.startswith(("}", "]")):
+    if "trailing comma" in cause or (before.endswith(",") and after.startswith(("}", "]"))):
         remedy = "Remove the comma before the bracket"
     elif after.startswith(("#", "//", "/*", "```")):
         remedy = "JSON has no comments or code fences"
