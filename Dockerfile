@@ -23,7 +23,7 @@ RUN set -eu; cd /opt/evalkit; \
 COPY . /opt/evalkit/app/
 # The official images ship the standard library without bytecode, so the import compiles what a run needs.
 RUN /opt/evalkit/venv/bin/python -m compileall -q -j 0 /opt/evalkit/app/evalkit && \
-    /opt/evalkit/venv/bin/python -I -c 'import evalkit.github.action, evalkit.cli.run'
+    /opt/evalkit/venv/bin/python -I -c 'import evalkit.github.action, evalkit.cli.run, evalkit.runner.session'
 
 # /tmp is writable whoever the user is, and leaves nothing on the host.
 ENV EVALKIT_REQUIREMENTS=auto UV_CACHE_DIR=/tmp/uv-cache UV_PYTHON_INSTALL_DIR=/tmp/uv-python
