@@ -11,7 +11,6 @@ from typing import Any
 import yaml
 
 Row = dict[str, Any]
-SPEC = "evals/wide.eval.yaml"
 _SENTENCE = (
     "your parcel left our depot on Tuesday and should reach you within 3 working days, though snow "
     "near the café at 12 Mill Lane may delay it; we apologise and will refund £4.50 of the fee"
@@ -21,6 +20,9 @@ AGENT = """
 import json
 
 def answer(text):
+    return "Right: " + text
+
+def routed(text, provider=None, model=None):
     return "Right: " + text
 
 async def answer_later(text):
@@ -47,6 +49,7 @@ class Case:
     before: tuple[tuple[str, ...], ...] = ()  # commands that are not timed
     edit: dict[str, str] = field(default_factory=dict)  # files that change after those
     exit_code: int = 0
+    suites: int = 1  # copies of the spec
 
     def files(self, count: int) -> dict[str, str]:
         spec = {
@@ -57,7 +60,8 @@ class Case:
         }
         name = spec["dataset"] if isinstance(spec["dataset"], str) else "rows.jsonl"
         rows = [self.row(row) for row in _questions(count)]
-        return {SPEC: json.dumps(spec), "evals/agent.py": AGENT, f"evals/{name}": _saved(rows, name)}
+        specs = {f"evals/suite-{number}.eval.yaml": json.dumps(spec) for number in range(self.suites)}
+        return {**specs, "evals/agent.py": AGENT, f"evals/{name}": _saved(rows, name)}
 
 
 def _questions(count: int) -> Iterator[Row]:
@@ -123,6 +127,9 @@ def cases(model_url: str) -> Iterator[Case]:
     yield Case("Agent: model", {"agent": model, **passes}, 1_000)
     yield Case("Agent: recorded", {"agent": {"recorded": "input"}, **passes})
     yield Case("Agent: python, three turns", row=lambda row: {**row, "turns": ["And then?", "Thanks."]})
+    yield Case("Agent: python, in 50 suites", large=200, suites=50)
+    variants = {"agent": {"python": "agent.py:routed"}, "models": [f"acme/{number}" for number in range(5)]}
+    yield Case("Agent: python, 5 variants", variants, 2_000)
 
     for suffix in ("json", "csv", "tsv", "yaml"):
         yield Case(f"Dataset: {suffix}", {"dataset": f"rows.{suffix}"})

@@ -4,6 +4,10 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evalkit.agents.python_pool import WorkerPool
 
 # Not ours to hand on: the action's inputs (its token is one), the runner's tokens, the files through
 # which a step can change later steps, and the dashboard's upload key.
@@ -37,3 +41,4 @@ class Host:
     log: Callable[[bytes], None]  # takes whatever the user's code prints, in any chunks; masks and caps it
     environment: dict[str, str] = field(default_factory=agent_environment, repr=False)
     rehearsal: bool = False  # only check that the code loads: no `agent.setup`
+    pools: dict[object, "WorkerPool"] = field(default_factory=dict, repr=False)  # that suites share

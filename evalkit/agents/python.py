@@ -4,7 +4,7 @@ import re
 
 from evalkit.agents.base import Agent, Request, provider_and_model
 from evalkit.agents.host import Host
-from evalkit.agents.python_pool import WorkerPool
+from evalkit.agents.python_pool import shared_pool
 from evalkit.agents.replies import to_response
 from evalkit.errors import EvalkitError, MissingSecret
 from evalkit.response import Response
@@ -17,7 +17,7 @@ class PythonAgent(Agent):
         self._suite = suite
         self._host = host
         entry = suite.spec.agent.python or ""
-        self._pool = WorkerPool(suite, host, "agent", entry, suite.where("agent", "python"))
+        self._pool = shared_pool(suite, host, "agent", entry, suite.where("agent", "python"))
 
     async def start(self, rows: list[Row]) -> None:
         try:

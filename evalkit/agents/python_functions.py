@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from evalkit.agents.host import Host
-from evalkit.agents.python_pool import WorkerPool
+from evalkit.agents.python_pool import WorkerPool, shared_pool
 from evalkit.errors import AgentFailed, Bystander, EvalkitError, ProviderUnavailable
 from evalkit.runner.retry import with_retries
 from evalkit.spec.suite import Suite
@@ -20,7 +20,7 @@ class Scorers:
     async def load(self, entry: str) -> WorkerPool:
         if entry not in self._pools:
             where = self._suite.where("assertions")
-            self._pools[entry] = WorkerPool(self._suite, self._host, "scorer", entry, where)
+            self._pools[entry] = shared_pool(self._suite, self._host, "scorer", entry, where)
             await self._pools[entry].loaded()
         return self._pools[entry]
 

@@ -16,6 +16,7 @@ from evalkit.agents.python_process import Message, WorkerProcess
 from evalkit.errors import AgentFailed, AgentRefused, Bystander, EvalkitError, ProviderUnavailable, StopRun
 from evalkit.limits import MAX_DATASET_BYTES, MAX_REPLY_BYTES, MAX_WORKERS, MIN_LOAD_SECONDS
 from evalkit.masking import mask
+from evalkit.spec.sections import DEFAULT_CONCURRENCY
 from evalkit.spec.suite import Suite
 from evalkit.text import preview
 
@@ -184,6 +185,19 @@ class WorkerPool:
                 )
                 self._failed_to_load(worker, cause, died=False)
         self._dispatch()
+
+
+def shared_pool(
+    suite: Suite, host: Host, role: Literal["agent", "scorer"], entry: str, where: str
+) -> WorkerPool:
+    """Suites that run one function alike load it once. Whoever closes the pool closes it for all."""
+    spec = suite.spec
+    # A suite that lowers its concurrency may do so for the sake of the process, so it keeps its own.
+    alone = suite.name if spec.concurrency < DEFAULT_CONCURRENCY else None
+    key = role, entry, suite.folder, spec.agent.setup, spec.agent.timeout, alone
+    if key not in host.pools:
+        host.pools[key] = WorkerPool(suite, host, role, entry, where)
+    return host.pools[key]
 
 
 def _load(worker: WorkerProcess) -> tuple[bool, int]:

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+DEFAULT_CONCURRENCY = 16
+
 Share = Annotated[float, Meta(ge=0, le=1)]
 NonNegative = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=1)]
@@ -130,7 +132,7 @@ class Spec(Section, kw_only=True):
         Annotated[int, Meta(ge=1, le=1000)] | Literal["auto"],
         doc("Runs of each row. 1 declares the agent deterministic; auto takes only what the verdict needs."),
     ] = 3
-    concurrency: Annotated[int, Meta(ge=1, le=1024), doc("Samples in flight.")] = 16
+    concurrency: Annotated[int, Meta(ge=1, le=1024), doc("Samples in flight.")] = DEFAULT_CONCURRENCY
     models: Annotated[
         list[Name], doc("Variants, each run and gated: provider/model names, or default for neither.")
     ] = []

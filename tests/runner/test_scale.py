@@ -42,3 +42,13 @@ def test_a_cpu_bound_agent_gets_more_workers(project, prefix):
     )
     workers = {sample["response"]["output"] for sample in project.run().samples}
     assert 1 < len(workers) <= CORES
+
+
+def test_suites_with_one_agent_load_it_once(project):
+    project.write("evals/bot.py", "open('loads', 'a').write('x')\ndef answer(text):\n    return text")
+    for number in range(5):
+        project.suite({"python": "bot.py:answer"}, name=f"suite-{number}")
+    project.suite({"python": "bot.py:answer"}, name="one-at-a-time", concurrency=1)
+    finished = project.run()
+    assert [suite["verdict"] for suite in finished.summary["suites"]] == ["pass"] * 6
+    assert (project.root / "loads").read_text() == "xx"
