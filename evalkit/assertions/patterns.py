@@ -88,6 +88,6 @@ class Pattern:
         return found
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)  # each row may have its own, and rows are taken round by round
 def pattern(source: str, ignore_case: bool = False) -> Pattern:
     return Pattern(source, ignore_case)
