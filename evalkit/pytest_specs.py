@@ -3,6 +3,8 @@
 import fcntl
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from evalkit.runner.options import RunOptions
 from evalkit.runner.references import resolve_baselines
 from evalkit.runs.run import HTML, Run
 from evalkit.runs.summary import SuiteSummary
+from evalkit.spec.discovery import find_specs
 from evalkit.spec.load import load_suites
 from evalkit.spec.suite import DEFAULT_VARIANT
 from evalkit.text import preview
@@ -37,6 +40,15 @@ class Specs:
         self._within = None if config.args_source == config.ArgsSource.ARGS else self.root / "evals"
         if self._within and self._within.is_dir() and config.args_source == config.ArgsSource.TESTPATHS:
             config.args.append(str(self._within))
+        self._folders: set[Path] = set()
+        with suppress(EvalkitError):
+            self._folders = {folder for spec in find_specs([], self.root) for folder in spec.parents}
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """pytest passes over folders such as `build`, and a suite in evals/build/ would silently not run."""
+        passed_over = any(fnmatch(collection_path.name, name) for name in self.config.getini("norecursedirs"))
+        ignored = collection_path in [self.root / path for path in self.config.option.ignore or ()]
+        return False if passed_over and not ignored and collection_path in self._folders else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         wanted = self._within is None or file_path.is_relative_to(self._within)

@@ -139,7 +139,7 @@ def _read_stdout(process: CommandProcess) -> Response:
             "The command wrote other text to stdout before its JSON response. Send logs to stderr. "
             f"It wrote: {preview(text)}"
         )
-    return read_value(value)
+    return read_value(value, live=True)
 
 
 def _ends_with_response(text: str) -> bool:

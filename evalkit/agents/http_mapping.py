@@ -77,7 +77,7 @@ class ReplyPaths:
 
     def read(self, reply: Any) -> Response:
         if not self._paths:
-            return read_value(reply)
+            return read_value(reply, live=True)
         parts: dict[str, Any] = {}
         for name, path in self._paths.items():
             with suppress(KeyError):  # not reported, so unknown
@@ -86,6 +86,8 @@ class ReplyPaths:
             if answer in parts:
                 break
             if answer in self._paths:
+                with suppress(AgentFailed):
+                    read_value(reply, live=True)  # raises if it is a provider's error
                 path = self._paths[answer]
                 raise AgentFailed(
                     f"The reply has no '{path}'. Check the path. The reply: {preview(reply, 300)}"
@@ -99,4 +101,4 @@ class ReplyPaths:
         if counts:
             usage = parts.get("usage")
             parts["usage"] = {**usage, **counts} if isinstance(usage, dict) else counts
-        return read_value(parts)
+        return read_value(parts, live=True)

@@ -55,16 +55,17 @@ class ModelAgent(Agent):
             raise AgentFailed(sentence(error)) from None
         seconds = arguments.pop("timeout", self._suite.spec.agent.timeout)
         answer = await self._services.models.gateway.send("acompletion", arguments, seconds, MAX_REPLY_BYTES)
-        if answer.trouble in ("rate_limited", "unavailable"):
+        if answer.trouble in ("rate_limited", "unavailable", "unreadable"):
             raise ProviderUnavailable(explain(target, answer), answer.retry_after)
         if answer.trouble:
-            raise (AgentRefused if answer.trouble == "unauthorized" else AgentFailed)(explain(target, answer))
+            refused = answer.trouble in ("unauthorized", "unpaid")
+            raise (AgentRefused if refused else AgentFailed)(explain(target, answer))
         return replace(
             read_value([{**answer.message, "role": "assistant", "content": answer.text}]),
             usage=answer.usage,
             cost_usd=cost_of(target, answer, self._services.prices),
             model=(answer.model or target.model).removeprefix(f"{target.provider}/"),
-            provider=target.provider or None,
+            provider=None if "fallbacks" in arguments else target.provider or None,
             failovers=None if "fallbacks" in arguments else [],
             finish_reason=answer.finish_reason,
             seconds=answer.seconds,

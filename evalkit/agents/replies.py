@@ -6,13 +6,15 @@ from typing import Any
 
 import msgspec
 
+from evalkit.agents.worker.failures import classify
 from evalkit.agents.worker.shapes import normalise
-from evalkit.errors import AgentFailed
+from evalkit.errors import AgentFailed, AgentRefused, ProviderUnavailable
 from evalkit.limits import MAX_REPLY_BYTES, MIB
 from evalkit.response import Response
 
 TOO_LARGE = f"The agent's reply is larger than the limit of {MAX_REPLY_BYTES // MIB} MiB. Return less."
 
+_ERRORS = {"failed": AgentFailed, "refused": AgentRefused, "unavailable": ProviderUnavailable}
 _JSON_START = re.compile(r'\s*(?:[{\["]|null\s*$)')
 _RESPONSE_START = re.compile(r'\s*\{\s*"(?:output|messages)"\s*:')
 
@@ -32,12 +34,13 @@ def to_response(normalised: dict[str, Any]) -> Response:
     return response
 
 
-def read_value(value: Any) -> Response:
-    """For a value that did not come through the Python worker."""
+def read_value(value: Any, *, live: bool = False) -> Response:
+    """For a value that did not come through the Python worker. A `live` one may report an outage."""
     try:
         return to_response(normalise(value))
     except (TypeError, ValueError) as error:
-        raise AgentFailed(str(error)) from None
+        kind = classify(error)[0] if live else "failed"
+        raise _ERRORS[kind](str(error)) from None
 
 
 def encode_request(value: Any) -> bytes:

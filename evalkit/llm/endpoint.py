@@ -35,7 +35,7 @@ def explain(target: Target, answer: Answer) -> str:
             f"litellm cannot tell the provider of {target.model}. Write provider/model; "
             f"for an OpenAI-compatible server, openai/{target.model} with api_base."
         )
-    if answer.trouble == "denied":
+    if answer.trouble in ("unpaid", "denied"):
         return (
             f"{target.model}: {cause} Check the model's name, its server and the account. {target.key_remedy}"
         )
@@ -45,7 +45,10 @@ def explain(target: Target, answer: Answer) -> str:
 def cost_of(target: Target, answer: Answer, prices: Prices) -> float | None:
     if answer.cost_usd is not None or answer.usage is None:
         return answer.cost_usd
-    quote = prices.lookup(target.model) or (answer.model and prices.lookup(answer.model, target.provider))
+    asked = None if "fallbacks" in target.spec.params else target.model  # another may have answered
+    quote = (asked and prices.lookup(asked)) or (
+        answer.model and prices.lookup(answer.model, target.provider)
+    )
     return quote.cost(answer.usage) if quote else None
 
 
@@ -147,7 +150,7 @@ class Endpoint:
         failures, message = len(self._failed_since), explain(self.target, answer)
         if answer.trouble in ("unauthorized", "misconfigured") and self._answered_at is None:
             self._stop(message)
-        if answer.trouble in ("unauthorized", "denied") and failures >= MAX_DENIALS_IN_A_ROW:
+        if answer.trouble in ("unauthorized", "unpaid", "denied") and failures >= MAX_DENIALS_IN_A_ROW:
             self._stop(message)
         silent = (
             answer.trouble in TRANSIENT and time.monotonic() - self._failed_since[0] > MAX_SILENCE_SECONDS

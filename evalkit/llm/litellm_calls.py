@@ -1,6 +1,7 @@
 """One call through litellm. Only the gateway's process imports this module, so it may adjust litellm."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
@@ -12,15 +13,15 @@ import litellm
 import msgspec
 from litellm.litellm_core_utils.litellm_logging import Logging
 
-from evalkit.agents.worker.failures import retry_after
+from evalkit.agents.worker.failures import is_bad_key, is_unpaid, retry_after
+from evalkit.agents.worker.shapes.outages import check_choice
 from evalkit.limits import MIB
 from evalkit.llm.vectors import pack
 from evalkit.llm.wire import Answer, Call, Trouble
 from evalkit.response import Usage
 
 _TROUBLE_BY_STATUS: dict[int, Trouble] = {
-    401: "unauthorized",
-    402: "denied",
+    402: "unpaid",
     403: "denied",
     404: "denied",
     408: "unavailable",
@@ -75,6 +76,8 @@ async def perform(call: Call) -> Answer:
             result = await getattr(litellm, call.function)(
                 **{**call.arguments, "timeout": call.seconds + 1, "max_retries": 0}
             )
+        if b'"error"' in exchange.body:  # litellm turns that finish reason into "stop"
+            check_choice(json.loads(exchange.body).get("choices", [None])[0])
         answer = msgspec.convert({"id": call.id, **_content(result), **_spent(result)}, Answer)
     except TimeoutError:
         answer = Answer(call.id, trouble="timed_out", error=f"no reply within {call.seconds:g} s")
@@ -115,20 +118,20 @@ def _spent(result: Any) -> dict[str, Any]:
 
 def _diagnose(error: Exception, exchange: _Exchange) -> tuple[Trouble, str]:
     if exchange.too_large:
-        return "unreadable", f"its reply is larger than the limit of {exchange.max_bytes // MIB} MiB"
+        return "too_large", f"its reply is larger than the limit of {exchange.max_bytes // MIB} MiB"
     if exchange.response is None:
         if lost := _transport_error(error):
             return "unavailable", f"the connection failed ({type(lost).__name__}: {lost})"
         return "misconfigured", str(error)
     status, body = exchange.response.status_code, " ".join(exchange.body.decode(errors="replace").split())
     if status < 400 and '"error"' in body:  # some gateways wrap their provider's failure in a 200
-        status = getattr(error, "status_code", status)
+        status = getattr(error, "status_code", None) or status
     if status < 400:
         return "unreadable", f"its reply is not a model's: {body or 'it is empty'}"
     trouble = _TROUBLE_BY_STATUS.get(status, "unavailable" if status >= 500 else "rejected")
-    if "insufficient_quota" in body:  # OpenAI's 429 for an empty account
-        trouble = "denied"
-    elif "API_KEY_INVALID" in body:  # Gemini's 400 for a bad key
+    if is_unpaid(body):
+        trouble = "unpaid"
+    elif is_bad_key(status, body):
         trouble = "unauthorized"
     return trouble, f"HTTP {status}: {body}"
 

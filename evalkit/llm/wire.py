@@ -14,10 +14,12 @@ Trouble = Literal[
     "unavailable",  # 5xx, or no connection
     "timed_out",
     "unauthorized",  # 401
-    "denied",  # 402, 403, 404 or a used-up quota: probably true of every call
+    "unpaid",  # 402, or a used-up quota
+    "denied",  # 403 or 404: probably true of every call
     "rejected",  # any other 4xx: probably true of this call alone
     "misconfigured",  # litellm would not send it
-    "unreadable",  # too large, or not a model's reply
+    "too_large",
+    "unreadable",  # not a model's reply
 ]
 
 

@@ -111,3 +111,11 @@ def test_no_verdict_is_never_green(project, run_pytest, suite, code, said):
     finished = run_pytest("--evals")
     assert finished.code == code
     assert said in finished.output
+
+
+def test_a_spec_in_a_folder_that_pytest_passes_over_still_runs(project, run_pytest):
+    project.suite(rows=ROWS, **ECHOES)
+    spec = {"agent": {"recorded": "said"}, "dataset": [{"input": "hi", "said": "no"}], **ECHOES}
+    project.write("evals/build/ci.eval.yaml", json.dumps(spec))
+    assert "1 failed, 2 passed" in run_pytest("--evals").stdout
+    assert run_pytest("--evals", "--ignore=evals/build").code == 0

@@ -134,6 +134,36 @@ def test_faults_are_left_to_the_runner(call, server, status, error):
     )
 
 
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [
+        (Reply("insufficient_quota", status=429), AgentRefused),
+        (Reply("Your credit balance is too low.", status=400), AgentRefused),
+        (Reply(status=402), AgentRefused),
+        (Reply(raw=b"<html>Back soon</html>"), ProviderUnavailable),
+        (Reply("Yes, but", finish_reason="error"), ProviderUnavailable),
+    ],
+)
+def test_an_empty_account_or_a_broken_reply_is_not_the_prompts_fault(call, server, reply, error):
+    server.script = reply
+    with pytest.raises(error):
+        call()
+
+
+def test_a_fallback_is_not_priced_or_named_as_the_first_choice(call, server):
+    server.script = lambda request: Reply(status=503) if request.body["model"] == "stand-in" else "Hi"
+    prices = {"openai/stand-in": {"input": 1, "output": 1}}
+    response = call({"params": {"fallbacks": ["openai/spare"]}}, spec={"prices": prices})
+    assert (response.model, response.provider, response.cost_usd) == ("spare", None, None)
+
+
+def test_only_the_model_and_the_messages_are_sent(call, server):
+    server.script = lambda request: Reply(status=400) if "temperature" in request.body else "Hi"
+    assert call(input="Explain {{ 6*7 }} and ${HOME}").output == "Hi"
+    asked = [{"role": "user", "content": "Explain {{ 6*7 }} and ${HOME}"}]
+    assert [request.body for request in server.requests] == [{"model": "stand-in", "messages": asked}]
+
+
 def test_the_agents_timeout(call, server):
     server.script = lambda request: time.sleep(5)
     with pytest.raises(AgentFailed, match=r"no reply within 0\.2 s"):

@@ -39,7 +39,8 @@ class Calls:
             message = self.channel.encode("ok", call, seconds, result)
             self._check_size(len(message))
         except Exception as error:
-            message = self.channel.encode("failed", call, seconds, [str(error) or repr(error), None])
+            kind, wait = classify(error)
+            message = self.channel.encode(kind, call, seconds, [str(error) or repr(error), wait])
         self.channel.queue(message)
 
     def raised(self, call: int, error: BaseException) -> None:

@@ -40,9 +40,11 @@ class Role:
 
 class AgentRole(Role):
     def __init__(self, function: Any) -> None:
+        if inspect.isclass(function):  # it would be constructed with the input, and graded by its fields
+            raise LoadError("It is a class. Name a function, a callable instance, or an instance's method.")
         super().__init__(adapt(function))
         try:
-            parameters = list(inspect.signature(self.function).parameters.values())
+            parameters = _parameters(self.function)
         except ValueError:  # a built-in
             parameters = [inspect.Parameter("input", inspect.Parameter.POSITIONAL_ONLY)]
         if not parameters or parameters[0].kind in (parameters[0].KEYWORD_ONLY, parameters[0].VAR_KEYWORD):
@@ -70,6 +72,17 @@ class AgentRole(Role):
 
     def result(self, value: Any, payload: Any) -> Any:
         return normalise(value)
+
+
+def _parameters(function: Any, depth: int = 5) -> list[inspect.Parameter]:
+    """A decorator without functools.wraps shows only `*args, **kwargs`, but holds the function."""
+    parameters = list(inspect.signature(function).parameters.values())
+    if depth and [p.kind.name for p in parameters] == ["VAR_POSITIONAL", "VAR_KEYWORD"]:
+        held = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+        wrapped = [each for each in held if inspect.isroutine(each) and each is not function]
+        if len(wrapped) == 1:
+            return _parameters(wrapped[0], depth - 1)
+    return parameters
 
 
 class _Fields(dict):  # type: ignore[type-arg]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from .outages import ReportedError, check_choice, check_reply
 from .transcript import Transcript
 from .usage import measured
 from .values import field, is_list, known, listed, plain, word
@@ -11,13 +12,14 @@ from .values import field, is_list, known, listed, plain, word
 
 def read_client_reply(reply: Any) -> dict[str, Any] | None:
     """None for anything else."""
+    if word(reply, "object") == "response" and is_list(field(reply, "output")):
+        return _responses(reply)
+    check_reply(reply)
     choices = field(reply, "choices")
     if is_list(choices) and choices and word(field(choices[0], "message"), "role") == "assistant":
         return _chat(reply, choices[0])
-    if word(reply, "object") == "chat.completion":
+    if word(reply, "object") == "chat.completion" or type(reply).__name__ == "ChatCompletion":
         raise ValueError("The agent's chat completion has no message in `choices`. Return one that has.")
-    if word(reply, "object") == "response" and is_list(field(reply, "output")):
-        return _responses(reply)
     if word(reply, "role") == "assistant" and word(reply, "type") == "message" and word(reply, "model"):
         return _one_turn(
             reply, Transcript([reply]), word(reply, "stop_reason"), field(reply, "parsed_output")
@@ -26,6 +28,7 @@ def read_client_reply(reply: Any) -> dict[str, Any] | None:
 
 
 def _chat(reply: Any, choice: Any) -> dict[str, Any]:
+    check_choice(choice)
     message = field(choice, "message")
     response = _one_turn(
         reply, Transcript([message]), word(choice, "finish_reason"), field(message, "parsed")
@@ -47,8 +50,8 @@ def _cites_the_web(message: Any) -> bool:
 
 def _responses(reply: Any) -> dict[str, Any]:
     if word(reply, "status") in ("failed", "cancelled", "queued", "in_progress"):
-        cause = field(reply, "error", "message") or "Return one that has finished."
-        raise ValueError(f"The agent's response has the status {word(reply, 'status')}. {cause}")
+        error = field(reply, "error") or {"message": "Return one that has finished."}
+        raise ReportedError(f"The agent's response has the status {word(reply, 'status')}.", error)
     transcript = Transcript(field(reply, "output"))
     reason = field(reply, "incomplete_details", "reason") or word(reply, "status")
     response = _one_turn(reply, transcript, reason, field(reply, "output_parsed"))
