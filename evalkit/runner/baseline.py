@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Container, Sequence
 
 from evalkit.assertions.base import AwaitedCheck, Case
+from evalkit.errors import StopRun
 from evalkit.gate.evidence import SuiteEvidence
+from evalkit.runner.budget import Budget
 from evalkit.runner.grading import check_at_once, check_the_rest, score
 from evalkit.runner.job import Job
 from evalkit.runner.pairing import Source, label
 from evalkit.runner.pooling import Pool
 from evalkit.runs.eligibility import same_agent
+from evalkit.runs.encoding import masked
 from evalkit.runs.privacy import QUOTE_FOLLOWS
 from evalkit.runs.records import Plan, RowRecord, Sample, Spend, SuiteKey, SuitePlan
 from evalkit.runs.run import ROWS
@@ -28,11 +31,12 @@ def adopt(plan: Plan, pairs: dict[SuiteKey, list[Source]], on_base_branch: bool)
         source = pairs[suite.key][0]
         before = source.suite
         suite.as_baseline = on_base_branch
-        suite.baseline_policy, suite.baseline_samples = before.policy, before.samples
+        suite.baseline_policy, suite.baseline_samples = masked(before.policy), before.samples
         suite.baseline_variant = before.variant
         unchanged = same_agent(plan, suite, source.run.plan, before)
         suite.same_as_baseline = unchanged and on_base_branch and suite.repeatable
-        if unchanged and suite.content_digest and not on_base_branch and suite.policy == before.policy:
+        same_gate = suite.policy == suite.baseline_policy
+        if unchanged and suite.content_digest and not on_base_branch and same_gate:
             suite.skipped = "Skipped: the spec and the files in `paths` are the same as in the baseline."
     compared = [suite for suite in plan.suites if suite.key in pairs and not (suite.skipped or suite.error)]
     for suite in compared:
@@ -42,12 +46,15 @@ def adopt(plan: Plan, pairs: dict[SuiteKey, list[Source]], on_base_branch: bool)
 def edited_rows(
     evidence: SuiteEvidence, source: Source, present: Container[str] | None
 ) -> tuple[set[str], int]:
-    """The rows to grade again, and how many cannot be. Notes removed rows in the plan."""
+    """The rows to grade again, and how many cannot be. Notes removed and untagged rows in the plan."""
     changed, unlike = set(), 0
+    guarded, evidence.plan.untagged = set(evidence.plan.policy.must_pass), []
     for _, before in source.run.lines(ROWS, RowRecord):
         if (before.suite, before.variant) != source.suite.key:
             continue
         if row := evidence.rows.get(before.id):
+            if guarded.intersection(before.tags) and guarded.isdisjoint(row.record.tags):
+                evidence.plan.untagged.append(before.id)
             # An old answer cannot be graded by a new question's checks, nor by a new recording's reward.
             if row.record.question != before.question:
                 unlike += 1
@@ -68,6 +75,7 @@ async def attach(
     sources: Sequence[Source],
     job: Job | None,
     present: Container[str] | None,
+    budget: Budget | None = None,
 ) -> None:
     """`job` grades again where it must. `present`: the dataset's ids; None if no row counts as removed."""
     plan, suite = writer.run.plan, evidence.plan
@@ -90,7 +98,7 @@ async def attach(
     suite.baseline_runs = pool.runs
     if pool.model_changed:
         suite.notes.append("Baseline runs that another model served were left out of the pool.")
-    regrader = _Regrader(writer, evidence, job) if job and not plan.dry_run else None
+    regrader = _Regrader(writer, evidence, job, budget) if job and not plan.dry_run else None
     for sample in pool.samples():
         if sample.row in evidence.rows:
             sample.suite, sample.variant = suite.key
@@ -104,14 +112,16 @@ async def attach(
 
 
 class _Regrader:
-    def __init__(self, writer: RunWriter, evidence: SuiteEvidence, job: Job) -> None:
+    def __init__(self, writer: RunWriter, evidence: SuiteEvidence, job: Job, budget: Budget | None) -> None:
         self._writer, self._evidence, self._job = writer, evidence, job
+        self._budget = budget if job.grading_models else None
+        self._at_once = job.suite.spec.concurrency if self._budget else REGRADED_AT_ONCE
         self._batch: list[Sample] = []
         self._undecided: dict[str, str] = {}  # row -> why
 
     async def add(self, sample: Sample) -> None:
         self._batch.append(sample)
-        if len(self._batch) >= REGRADED_AT_ONCE:
+        if len(self._batch) >= self._at_once:
             await self._grade_batch()
 
     async def finish(self) -> None:
@@ -123,6 +133,8 @@ class _Regrader:
                 return
 
     async def _grade_batch(self) -> None:
+        if self._batch and self._budget and (reason := self._budget.spent_reason):
+            raise StopRun(reason)
         async with asyncio.TaskGroup() as group:
             for sample in self._batch:
                 group.create_task(self._grade(sample))
@@ -150,3 +162,5 @@ class _Regrader:
         sample.status, sample.score = score(assertions, results)
         sample.results = [result for result in results if result is not None]
         self._writer.add_baseline_sample(self._evidence, sample)
+        if self._budget:
+            self._budget.charge(sample)

@@ -40,6 +40,8 @@ async def _compare(baseline: Run, current: Run, out: Path, root: Path | None) ->
     adopt(plan, pairs, on_base_branch=False)
     plan.notes += vanished(plan, [baseline], pairs, repository_root(root) if root else out)
     for suite, original in zip(suites, current.plan.suites, strict=True):
+        if original.skipped and not suite.skipped:
+            suite.error = "It was skipped as unchanged from another baseline, so it has nothing to compare."
         # How many samples were planned, and whether any were, was settled when it ran.
         suite.as_baseline, suite.skipped = original.as_baseline, original.skipped
         if original.baseline_policy:  # its re-runs were measured out for that share
@@ -70,7 +72,9 @@ def _unpaired(suite: SuitePlan) -> SuitePlan:
         baseline_runs=[],
         same_as_baseline=False,
         removed={},
+        untagged=[],
         regraded=[],
+        skipped="" if suite.content_digest else suite.skipped,  # `paths` are matched anew
         notes=[],
     )
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from evalkit.agents.base import Agent
 from evalkit.assertions.base import Assertion, AwaitedCheck, Services
+from evalkit.masking import mask
 from evalkit.runs.records import SuiteKey
 from evalkit.spec.datasets import Dataset
 from evalkit.spec.sections import ModelSpec
@@ -26,9 +27,10 @@ class Job:
     def suite(self) -> Suite:
         return self.services.suite
 
-    @property
+    @cached_property
     def key(self) -> SuiteKey:
-        return self.suite.name, self.variant
+        """As it is stored, so that the run's records and its plan agree."""
+        return mask(self.suite.name), self.variant and mask(self.variant)
 
     @cached_property
     def row_by_id(self) -> dict[str, Row]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from evalkit.errors import EvalkitError
 from evalkit.runner.conclude import conclude
 from evalkit.runner.digests import digest
-from evalkit.runner.pairing import label
+from evalkit.runner.pairing import absent, label
 from evalkit.runs.copying import copy_records
 from evalkit.runs.records import Plan, SuiteKey, SuitePlan
 from evalkit.runs.run import CACHE, LOG, Run
@@ -51,6 +51,7 @@ def _joined_plan(plans: list[Plan]) -> Plan:
     info = plans[0].info
     if len(plans) > 1:
         info = replace(info, id=f"{info.id[:15]}-{digest([plan.info.id for plan in plans])[:6]}")
+    untrue = tuple(map(absent, suites))  # what one part lacks, another may have run
     return replace(
         plans[0],
         info=info,
@@ -60,7 +61,7 @@ def _joined_plan(plans: list[Plan]) -> Plan:
         baseline=next((plan.baseline for plan in plans if plan.baseline), None),
         suites=suites,
         line_counts={},
-        notes=_distinct([plan.notes for plan in plans]),
+        notes=[note for note in _distinct([plan.notes for plan in plans]) if not note.startswith(untrue)],
     )
 
 
@@ -72,6 +73,10 @@ def _joined_suite(parts: list[Part]) -> SuitePlan:
         return error
     if len({(s.spec_digest, s.samples, digest(s.policy), s.skipped) for s in suites}) > 1:
         raise EvalkitError(f"{name} has another spec, rows or options in one of its shards. Run them again.")
+    # At one clean commit, a difference comes from building the agent in each shard.
+    committed = all(plan.info.commit and not plan.info.dirty for plan, _ in parts)
+    if not committed and len({suite.agent_digest for suite in suites}) > 1:
+        raise EvalkitError(f"{name} has another agent in one of its shards. Run all of them again.")
     if len({plan.baseline and (plan.baseline.commit or plan.baseline.id) for plan, _ in parts}) > 1:
         raise EvalkitError(f"{name} has another baseline in one of its shards. Run all of them again.")
     return replace(
@@ -79,6 +84,7 @@ def _joined_suite(parts: list[Part]) -> SuitePlan:
         baseline_runs=_distinct([suite.baseline_runs for suite in suites]),
         same_as_baseline=all(suite.same_as_baseline for suite in suites),
         removed={row: tags for suite in suites for row, tags in suite.removed.items()},
+        untagged=_distinct([suite.untagged for suite in suites]),
         regraded=_distinct([suite.regraded for suite in suites]),
         notes=_distinct([suite.notes for suite in suites]),
     )

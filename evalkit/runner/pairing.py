@@ -54,14 +54,19 @@ def vanished(
     plan: Plan, baselines: Sequence[Run], pairs: dict[SuiteKey, list[Source]], top: Path
 ) -> Iterator[str]:
     """A note for each suite of the baseline that this run lacks."""
-    here = {(mask(suite.name), suite.variant) for suite in plan.suites}
+    here = {suite.key for suite in plan.suites}
     here |= {sources[0].suite.key for sources in pairs.values()}
     specs = {suite.spec for suite in plan.suites}
     for suite in {suite.key: suite for run in baselines for suite in run.plan.suites}.values():
         if suite.key not in here:
             still_there = (top / suite.spec).is_file() and suite.spec not in specs
             fate = "was not run" if still_there or suite.spec in specs else "has vanished"
-            yield f"{label(suite)} is in the baseline but {fate} here, so nothing checks it."
+            yield f"{absent(suite)} {fate} here, so nothing checks it."
+
+
+def absent(suite: SuitePlan) -> str:
+    """How a note of `vanished` begins."""
+    return f"{label(suite)} is in the baseline but"
 
 
 def label(suite: SuitePlan) -> str:
@@ -69,7 +74,7 @@ def label(suite: SuitePlan) -> str:
 
 
 def _counterpart(suite: SuitePlan, plan: Plan, baseline: Plan, whole: bool) -> SuitePlan | None:
-    siblings = [other for other in baseline.suites if other.name == mask(suite.name)]
+    siblings = [other for other in baseline.suites if mask(other.name) == suite.name]
     if not siblings:  # it may have been renamed
         names = {other.name for other in plan.suites}
         siblings = [

@@ -11,6 +11,7 @@ from evalkit.runner import digests
 from evalkit.runner.job import Job
 from evalkit.runner.options import RunOptions
 from evalkit.runner.selection import in_shard
+from evalkit.runs.encoding import masked
 from evalkit.runs.info import describe_run, repository_root
 from evalkit.runs.records import FORMAT, Plan, RowRecord, Shard, SuitePlan
 from evalkit.text import Numeral
@@ -25,7 +26,8 @@ def plan_run(jobs: list[Job], options: RunOptions) -> Plan:
         dry_run=options.dry_run,
         scores_only=options.scores_only,
         shard=options.shard,
-        suites=[_plan_suite(job, options) for job in jobs],
+        # Masked like the row ids, the tags and the baseline's policy that they are held against.
+        suites=[masked(_plan_suite(job, options)) for job in jobs],
         notes=list(options.notes),
     )
 
@@ -68,8 +70,8 @@ def row_records(job: Job, shard: Shard | None) -> Iterator[RowRecord]:
             assertions, expected = job.assertions[row.id], row.expected
             checks, observed = digests.grading_digests(row, assertions, suite)
             yield RowRecord(
-                suite=suite.name,
-                variant=job.variant,
+                suite=job.key[0],
+                variant=job.key[1],
                 id=row.id,
                 line=row.line,
                 input=row.user["goal"] if row.user and row.input is None else row.input,

@@ -5,6 +5,7 @@ from pathlib import Path
 from evalkit.errors import EvalkitError
 from evalkit.runner.options import RunOptions
 from evalkit.runner.scheduler import Work
+from evalkit.runs.encoding import masked
 from evalkit.runs.locate import locate
 from evalkit.runs.records import Plan, Sample
 from evalkit.runs.run import PLAN, Run
@@ -24,7 +25,8 @@ def run_to_resume(options: RunOptions) -> Run | None:
 def check_unchanged(earlier: Run, plan: Plan) -> None:
     if change := _change(earlier.plan, plan):
         raise EvalkitError(
-            f"{earlier.folder} cannot be resumed: {change}. Run without --resume to start again."
+            f"{earlier.folder} cannot be resumed: {change}."
+            " Repeat it as it was, or run without --resume to start again."
         )
 
 
@@ -35,6 +37,9 @@ def _change(before: Plan, now: Plan) -> str:
         return "--shard or --scores-only differs"
     if [suite.key for suite in before.suites] != [suite.key for suite in now.suites]:
         return "it ran other suites or variants"
+    # A bare --resume must not pass for want of what the first command gave it.
+    if before.baseline and not now.baseline:
+        return "it had a baseline, and now has none"
     for old, new in zip(before.suites, now.suites, strict=True):
         if old.error or old.skipped:
             continue
@@ -42,6 +47,8 @@ def _change(before: Plan, now: Plan) -> str:
             return f"the spec {new.spec} or its rows have changed"
         if old.samples != new.samples:
             return "--samples has changed"
+        if masked(old.policy) != new.policy:
+            return "--min-score, --min-pass-rate or --max-regressions has changed"
         if (old.agent_digest, old.content_digest) != (new.agent_digest, new.content_digest):
             return f"the agent of {new.spec} has changed"
     return ""

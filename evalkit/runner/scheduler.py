@@ -98,6 +98,9 @@ class Scheduler:
                     continue
                 assertions = job.assertions[want.row]
                 results = check_at_once(assertions, case)
+                if sample.results:  # it is resumed, and only the first grading saw the answer unmasked
+                    first = {result.name: result for result in sample.results if result.status != "errored"}
+                    results = [result and first.get(result.name, result) for result in results]
                 if job.awaited_checks and None in results:
                     await self._backlog.acquire()
                     group.create_task(self._finish_later(work, sample, assertions, results, case))
@@ -114,6 +117,7 @@ class Scheduler:
         except BaseException:
             # The answer is paid for: --resume grades it rather than ask again.
             sample.error = "The run stopped before this answer was graded."
+            sample.results = [result for result in results if result is not None]
             work.ungraded[sample.row, sample.index] = sample
             raise
         finally:
@@ -140,8 +144,8 @@ async def _answer(work: Work, asker: Asker, want: Want) -> tuple[Sample, Case | 
     job = work.job
     row = job.row_by_id[want.row]
     sample = Sample(
-        suite=job.suite.name,
-        variant=job.variant,
+        suite=job.key[0],
+        variant=job.key[1],
         row=want.row,
         index=want.index,
         purpose=want.purpose,
@@ -149,7 +153,7 @@ async def _answer(work: Work, asker: Asker, want: Want) -> tuple[Sample, Case | 
     )
     try:
         if work.ungraded and (earlier := work.ungraded.pop((want.row, want.index), None)):
-            sample.response, sample.spend = earlier.response, earlier.spend
+            sample.response, sample.spend, sample.results = earlier.response, earlier.spend, earlier.results
         response = sample.response = sample.response or await asker.ask(row, want.index, sample.spend)
     except (AgentFailed, ProviderUnavailable, Undecided) as error:
         sample.error = preview(str(error), MAX_MESSAGE)

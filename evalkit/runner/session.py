@@ -27,7 +27,7 @@ class Session:
         self._options, self._listener = options, listener
         plan = plan_run(jobs, options)
         check_baselines(options.baselines, plan.shard)
-        whole = {job.suite.name for job in jobs if len(job.suite.variants) == 1}
+        whole = {job.key[0] for job in jobs if len(job.suite.variants) == 1}
         self._pairs = pair(plan, options.baselines, whole)
         adopt(plan, self._pairs, options.on_base_branch)
         plan.notes += vanished(plan, options.baselines, self._pairs, repository_root(options.root))
@@ -59,12 +59,13 @@ class Session:
         if self._earlier:
             take_over(writer, self._work)
         self._open_cache(active)
+        if self._budget:
+            for item in active:
+                self._budget.add(item.evidence.spend)
         for item in active:
             if sources := self._pairs.get(item.job.key):
                 present = None if self._options.dataset else {row.id for row in item.job.dataset.rows}
-                await attach(writer, item.evidence, sources, item.job, present)
-            if self._budget:
-                self._budget.add(item.evidence.spend)
+                await attach(writer, item.evidence, sources, item.job, present, self._budget)
         writer.flush()
         writer.save_plan()
         self._listener.started(plan)

@@ -9,11 +9,18 @@ from evalkit.runs.summary import Rule
 
 class _SuiteVerdict(Struct):
     rules: list[Rule]
+    usd_per_sample: float | None = None
+    median_seconds: float | None = None
 
     @property
     def errored(self) -> bool:
-        # Under require_baseline, the first run could otherwise never become one.
-        return any(rule.verdict == "error" and rule.rule != "require_baseline" for rule in self.rules)
+        """What only its own baseline lacked does not count, or no run could ever take that one's place."""
+        excused = {
+            "require_baseline": True,
+            "max_cost_increase": self.usd_per_sample is not None,
+            "max_latency_increase": self.median_seconds is not None,
+        }
+        return any(rule.verdict == "error" and not excused.get(rule.rule) for rule in self.rules)
 
 
 class _Verdicts(Struct):

@@ -1,14 +1,29 @@
 """A record as the JSON that is stored: masked, and always valid UTF-8."""
 
 import json
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from evalkit.masking import mask_values, secrets
+from evalkit.masking import mask, secrets
 
 R = TypeVar("R", bound=msgspec.Struct)
 _encode = msgspec.json.Encoder(enc_hook=float).encode
+# These hold the format's own words, as field names do. A password may well be `complete` or `question`.
+_OWN_WORDS = {"state", "status", "purpose", "rule"}
+
+
+def masked(value: Any) -> Any:
+    """A record, or any part of one, with its texts masked."""
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, msgspec.Struct):
+        names = (name for name in value.__struct_fields__ if name not in _OWN_WORDS)
+        return replace(value, **{name: masked(getattr(value, name)) for name in names})
+    if isinstance(value, dict):
+        return {masked(key): masked(item) for key, item in value.items()}
+    return list(map(masked, value)) if isinstance(value, list | tuple) else value
 
 
 class Encoder:
@@ -28,7 +43,7 @@ class Encoder:
                 return record, data
         except UnicodeEncodeError:  # a lone surrogate
             pass
-        masked = mask_values(msgspec.to_builtins(record, enc_hook=float))
-        plain = json.loads(json.dumps(masked, ensure_ascii=False).encode(errors="replace"))
+        plain = msgspec.to_builtins(masked(record), enc_hook=float)
+        plain = json.loads(json.dumps(plain, ensure_ascii=False).encode(errors="replace"))
         record = msgspec.convert(plain, type(record))
         return record, _encode(record)

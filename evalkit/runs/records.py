@@ -112,6 +112,7 @@ class SuitePlan(Struct, kw_only=True, omit_defaults=True):
     baseline_runs: list[str] = []  # ids of the runs pooled in baseline.jsonl
     same_as_baseline: bool = False  # the same agent as those runs, so a later run may pool them all
     removed: dict[str, list[str]] = {}  # the baseline's rows that are gone, with their tags
+    untagged: list[str] = []  # rows that must_pass covers by their tags in the baseline, and not by today's
     regraded: list[str] = []
     skipped: str = ""  # why the suite was not run
     error: str = ""  # why it could not be run
