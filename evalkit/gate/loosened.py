@@ -30,6 +30,8 @@ def loosened(plan: SuitePlan) -> Iterator[str]:
             yield f"{key} was removed" if new is None else f"{key} went from {old:g} to {new:g}"
     if dropped := [tag for tag in was.must_pass if tag not in now.must_pass]:
         yield f"must_pass no longer has {names(dropped)}"
+    if plan.untagged:
+        yield f"the must_pass tag was taken off {names(plan.untagged)}"
     if was.require_baseline and not now.require_baseline:
         yield "require_baseline was turned off"
     if accepted := accepted_now(plan):

@@ -14,7 +14,10 @@ from evalkit.text import counted, preview
 def warnings(run: Plan, analysis: Analysis) -> Iterator[str]:
     plan, rows = analysis.plan, analysis.suite.rows
     if not analysis.compared and not (analysis.partial and plan.baseline_policy):
-        cause = "the baseline has none of these rows" if plan.baseline_policy else "there is no baseline"
+        lacks = "none of these rows" if plan.baseline_policy else "no usable result for this suite"
+        cause = (
+            f"the baseline has {lacks}" if run.baseline or plan.baseline_policy else "there is no baseline"
+        )
         checked = "Only the floor was checked." if analysis.floors else "Every sample must pass."
         yield f"Nothing to compare: {cause}. {checked}"
     if run.shard and analysis.partial:
@@ -24,6 +27,12 @@ def warnings(run: Plan, analysis: Analysis) -> Iterator[str]:
         )
     if changes := list(loosened(plan)):
         yield f"The gate was loosened: {'; '.join(changes)}."
+    failing = count([g for g in analysis.groups if not g.before and not all(g.now.results.series[None])])
+    if failing and plan.removed and analysis.compared:
+        yield (
+            f"{counted(failing, 'added row')} failed, and the suite lost {counted(len(plan.removed), 'row')}."
+            " A row whose identity changed is not compared, so a regression in it does not block."
+        )
     yield from _limits_of_the_promise(analysis)
     if analysis.partial or plan.filtered:
         return

@@ -80,7 +80,10 @@ def blocking_failures(suite: SuiteSummary) -> set[str]:
     """The rows that block because they failed, and not because too little is known of them."""
     if all(rule.verdict != "fail" for rule in suite.rules):
         return set()
-    return {row.id for row in suite.rows if row.blocks and (row.failed or row.status == "regressed")}
+    # Not by its counts: a must-pass row may have failed only in a further run.
+    return {
+        row.id for row in suite.rows if row.blocks and (row.passed or row.failed or row.status == "regressed")
+    }
 
 
 def _weakest(suite: SuiteEvidence, summary: SuiteSummary) -> list[Entry]:

@@ -96,6 +96,9 @@ def _causes(summary: Summary) -> Iterator[str]:
             yield f"{counted(lost, 'row')} errored, {len(every) - lost:,} of {len(every):,} scored"
         else:
             yield "too many samples errored"
+    if "must_pass" in broken and not any(row.blocks for row in rows("must_pass")):
+        del broken["must_pass"]
+        yield "a must-pass row was removed"
     yield from (cause for rule, cause in _CAUSES.items() if rule in broken)
 
 

@@ -67,7 +67,8 @@ class Scripted:
         return self
 
     def whole(self, **plan):
-        settings = {"state": "complete", "shard": self.shard, "baseline": MAIN, **plan}
+        baseline = MAIN if self.suite.plan.baseline_policy else None
+        settings = {"state": "complete", "shard": self.shard, "baseline": baseline, **plan}
         info = RunInfo(id="this-run", created=MAIN.created)
         return summarize(
             Plan(format=FORMAT, evalkit="", info=info, suites=[self.suite.plan], **settings), [self.suite]

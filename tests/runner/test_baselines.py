@@ -277,3 +277,66 @@ def test_runs_of_the_base_branch_hand_on_a_pool_until_the_agent_changes(project)
     assert [pooled(run) for run in runs] == [1, 2, 3, 4, 4]
     project.write("evals/demo_agent.py", "def answer(text):\n    return text * 2")
     assert pooled(on_main("changed", runs[-1])) == 1
+
+
+def test_a_row_that_loses_its_must_pass_tag_is_named_and_a_removed_one_fails(project):
+    rows, gate = numbered_rows(3, tags=["safety"]), {"must_pass": ["safety"]}
+    write(project, rows, gate=gate)
+    project.run(out="base")
+    write(project, [{**rows[0], "tags": ["other"]}, *rows[1:]], gate=gate)
+    untagged = project.run("--baseline", "base")
+    assert untagged.suite["warnings"] == ["The gate was loosened: the must_pass tag was taken off r0."]
+    write(project, rows[1:], gate=gate)
+    assert "Evals failed: a must-pass row was removed" in project.run("--baseline", "base").read("comment.md")
+
+
+def test_rows_that_fail_under_a_new_id_are_pointed_out(project, baseline):
+    rows = numbered_rows(8)
+    rows[1]["id"] = "renamed"
+    write(project, rows)
+    assert project.run("--baseline", "base").suite["warnings"] == []
+    project.env = {"BROKEN": "question 1"}
+    (warning,) = project.run("--baseline", "base").suite["warnings"]
+    assert warning.startswith("1 added row failed, and the suite lost 1 row.")
+
+
+def test_a_run_that_only_lacked_the_baseline_s_cost_can_take_its_place(project, baseline):
+    gate = {"max_cost_increase": 0.1}
+    write(project, gate=gate)
+    assert project.evalkit("baseline", project.run("--baseline", "base").folder).code == 2
+    priced = "def answer(text):\n    return {'output': 'good', 'cost_usd': 0.01}\n"
+    project.suite(priced, numbered_rows(8), assertions=GOOD, gate=gate)
+    first = project.run("--baseline", "base")
+    assert (first.code, project.run("--baseline", first.folder).code) == (2, 0)
+
+
+def test_a_suite_skipped_as_unchanged_cannot_be_compared_with_another_baseline(project):
+    write(project, paths=["*.py"])
+    project.run(out="older")
+    project.write("evals/helper.py", "EDITED = True\n")
+    project.run(out="base")
+    skipped = project.run("--baseline", "base")
+    assert skipped.summary["verdict"] == "skipped"
+    assert [project.evalkit("compare", base, skipped.folder).code for base in ("base", "older")] == [0, 2]
+
+
+def test_a_must_pass_row_that_fails_only_in_an_added_round_is_shown_as_failed(project):
+    rows, gate = numbered_rows(6), {"must_pass": ["safety"]}
+    rows[0]["tags"] = ["safety"]
+    write(project, rows, gate=gate)
+    project.run(out="base")
+    late = """
+    def answer(text, row, sample):
+        return "bad" if (sample > 2 if row["id"] == "r0" else row["id"] < "r4" and sample == 0) else "good"
+    """
+    project.suite(late, rows, assertions=GOOD, gate=gate)
+    finished = project.run("--baseline", "base")
+    assert (finished.code, finished.rows["r0"]["failed"], finished.rows["r0"]["blocks"]) == (1, 0, True)
+    assert "<error" not in finished.read("junit.xml")
+    assert "### Failed\n\n**`r0`**" in finished.read("comment.md")
+
+
+def test_an_added_variant_does_not_deny_that_the_run_has_a_baseline(project, baseline):
+    write(project, models=["default", "acme/strong"])
+    _, added = project.run("--baseline", "base").summary["suites"]
+    assert added["warnings"][0].startswith("Nothing to compare: the baseline has no usable result for this")

@@ -2,6 +2,7 @@
 
 import zipfile
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -121,3 +122,46 @@ def test_a_full_baseline_s_text_stays_out_of_a_scores_only_run_and_upload(projec
     assert (
         unpack(project.root / "sent.zip", project.root / "received").summary == Run.open(full.folder).summary
     )
+
+
+BREAKS = "import os\ndef answer(text):\n    return 'bad' if text == os.environ.get('BROKEN') else 'good'\n"
+
+
+@pytest.mark.parametrize("word", ["question", "response", "complete", "regressed", "must_pass"])
+def test_a_secret_that_is_a_word_of_the_format_changes_no_result(project, word):
+    project.env = {"DB_PASSWORD": word}
+    project.suite(BREAKS, [{"id": name, "input": name} for name in "ab"], assertions=[{"contains": "good"}])
+    base = project.run()
+    project.env["BROKEN"] = "b"
+    broken = project.run("--baseline", base.folder)
+    assert (base.code, broken.code, broken.rows["b"]["status"]) == (0, 1, "regressed")
+    assert {sample["response"]["output"] for sample in broken.samples} == {"good", "bad"}
+
+
+def test_a_secret_in_the_name_of_a_suite_tag_or_accepted_row_changes_no_verdict(project):
+    def write(**gate):
+        rows = [{"id": "reset-password", "input": "a", "tags": ["password"]}, {"id": "b", "input": "b"}]
+        project.suite(BREAKS, rows, "password-bot", assertions=[{"contains": "good"}], gate=gate)
+
+    project.env = {"DB_PASSWORD": "password"}
+    write()
+    before = project.run()
+    write(accept={"reset-password": "It now asks for the password."})
+    merged = project.run()
+    project.env["BROKEN"] = "a"
+    accepted, expired = (project.run("--baseline", base.folder) for base in (before, merged))
+    write(must_pass=["password"], min_score=0)
+    guarded = project.run()
+    assert [run.code for run in (before, merged, accepted, expired, guarded)] == [0, 0, 0, 1, 1]
+    assert b"password-bot" not in all_bytes(expired.folder)
+
+
+def test_a_resumed_answer_still_fails_for_the_key_that_it_leaked(project):
+    project.env = {"SHOP_API_KEY": KEY}
+    with ModelServer(Reply(status=401)) as server:
+        checks = [{"not_contains": "sk-"}, {"judge": "Apt."}]
+        project.suite(LEAKY, numbered_rows(9)[2:], assertions=checks, judge=server.spec(), samples=1)
+        assert project.run(out="out").code == 2
+        server.script = verdict(10)
+        resumed = project.run("--resume", out="out")
+    assert {sample["status"] for sample in resumed.samples} == {"failed"}

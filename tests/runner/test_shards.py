@@ -64,3 +64,20 @@ def test_an_unfinished_shard_is_no_pass(project):
     plan = folders[1] / "run.json"
     plan.write_text(json.dumps({**json.loads(plan.read_text()), "state": "running"}))
     assert merged(project, folders).code == 2
+
+
+def test_shards_of_an_agent_that_was_edited_in_between_are_refused(project):
+    write(project)
+    first, _ = run_shards(project, count=2)
+    project.write("evals/demo_agent.py", "def answer(text):\n    return 'good'\n")
+    finished = merged(project, [first, project.run("--shard", "2/2").folder])
+    assert (finished.code, "another agent" in finished.stderr) == (2, True)
+
+
+def test_a_merge_calls_only_those_suites_unchecked_that_no_part_ran(project):
+    for name in "xyz":
+        project.suite(name=name)
+    project.run(out="base")
+    parts = [project.run(f"evals/{name}.eval.yaml", "--baseline", "base").folder for name in "xy"]
+    (warning,) = merged(project, parts).summary["warnings"]
+    assert warning.startswith("The suite z is in the baseline but was not run")

@@ -135,3 +135,37 @@ def test_max_cost_stops_after_one_answer_of_unknown_cost(project):
     finished = project.run("--max-cost", "1")
     assert (finished.code, len(finished.samples)) == (2, 1)
     assert "cost_usd" in finished.summary["stopped"]
+
+
+def test_resume_refuses_to_go_on_without_the_baseline_or_floor_that_it_had(project):
+    project.suite(rows=numbered_rows(2), gate={"min_score": 0})
+    project.run(out="base")
+    options = {"--baseline": "base", "--min-score": "0.9"}
+    whole = [part for option in options.items() for part in option]
+    assert project.run(*whole, "--max-cost", "0", out="out").code == 2
+    for kept, cause in zip(options.items(), ["--min-score", "had a baseline"], strict=True):
+        refused = project.run("--resume", *kept, out="out")
+        assert (refused.code, cause in refused.stderr) == (2, True), refused.output
+    assert project.run("--resume", *whole, out="out").code == 0
+
+
+def test_max_cost_also_stops_the_re_grading_of_a_baseline(project):
+    def write(rubric):
+        project.suite(
+            "def answer(text):\n    return {'output': text, 'cost_usd': 0}\n",
+            numbered_rows(40),
+            assertions=[{"judge": rubric}],
+            judge=server.spec(),
+            prices={"openai/stand-in": {"input": 10_000, "output": 0}},  # $1 a call
+            samples=1,
+            concurrency=2,
+        )
+
+    with ModelServer() as server:
+        write("Apt.")
+        project.run(out="base")
+        write("Very apt.")
+        stopped = project.run("--baseline", "base", "--max-cost", "4", out="out")
+        assert (stopped.code, len(server.requests)) == (2, 44)
+        assert project.run("--baseline", "base", "--resume", out="out").code == 0
+        assert len(server.requests) == 80  # the same answers as the baseline's, so the same verdicts
