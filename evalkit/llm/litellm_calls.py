@@ -95,7 +95,8 @@ def _content(result: Any) -> dict[str, Any]:
         return {"model": result.model, "vectors": [pack(item["embedding"]) for item in items]}
     choice = result.choices[0]
     message = choice.message.model_dump(include={"role", "content", "tool_calls"}, exclude_none=True)
-    if refusal := (choice.message.provider_specific_fields or {}).get("refusal"):
+    extra = choice.message.provider_specific_fields or {}
+    if refusal := getattr(choice.message, "refusal", None) or extra.get("refusal"):
         message["refusal"] = str(refusal)
     return {"model": result.model, "message": message, "finish_reason": choice.finish_reason}
 

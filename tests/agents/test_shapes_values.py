@@ -10,6 +10,7 @@ import pathlib
 import subprocess
 import sys
 import uuid
+from types import SimpleNamespace
 
 import pydantic
 import pytest
@@ -21,6 +22,7 @@ from evalkit.agents.replies import parse_reply, read_value
 from evalkit.agents.worker import shapes
 from evalkit.agents.worker.shapes import adapt, normalise
 from evalkit.errors import AgentFailed
+from evalkit.response import Usage
 
 
 class Colour(enum.StrEnum):
@@ -192,3 +194,9 @@ def test_the_shapes_need_only_the_standard_library():
     folder = pathlib.Path(shapes.__file__).parents[1]
     script = f"import sys; sys.path.append({str(folder)!r}); import shapes; print(shapes.normalise({{1}}))"
     assert subprocess.check_output([sys.executable, "-IS", "-c", script], text=True) == "{'output': [1]}\n"
+
+
+def test_a_clients_zero_usage_is_unknown_and_the_agents_own_is_zero():
+    clients = [SimpleNamespace(input_tokens=0, output_tokens=0), {"prompt_tokens": 0, "completion_tokens": 0}]
+    assert [read_value({"output": "Hi", "usage": usage}).usage for usage in clients] == [None, None]
+    assert read_value({"output": "Hi", "usage": {"input_tokens": 0, "output_tokens": 0}}).usage == Usage(0, 0)

@@ -100,6 +100,11 @@ def test_labels_as_people_write_them(project, table, pass_from, labels):
     ] == labels
 
 
+def test_a_code_fence_is_not_an_unlabelled_row(project):
+    labelled = read_labelled(project.write("l.csv", "```csv\ninput,output,label\nq,a,1\n```\n"), {}, None)
+    assert (len(labelled.items), labelled.unlabelled) == (1, 0)
+
+
 @pytest.mark.parametrize(
     ("table", "said"),
     [

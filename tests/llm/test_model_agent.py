@@ -150,6 +150,14 @@ def test_an_empty_account_or_a_broken_reply_is_not_the_prompts_fault(call, serve
         call()
 
 
+def test_a_refusal_is_the_answer(call, server):
+    message = {"role": "assistant", "content": None, "refusal": "I cannot help with that."}
+    server.script = Reply(
+        raw=json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
+    )
+    assert call().output == "I cannot help with that."
+
+
 def test_a_fallback_is_not_priced_or_named_as_the_first_choice(call, server):
     server.script = lambda request: Reply(status=503) if request.body["model"] == "stand-in" else "Hi"
     prices = {"openai/stand-in": {"input": 1, "output": 1}}

@@ -10,7 +10,7 @@ from .clients import read_client_reply
 from .frameworks import read_framework_result
 from .graphs import as_mapping_form, is_graph_state, unwrap_graph_output
 from .transcript import Transcript, is_message, is_transcript, role_of
-from .usage import read_usage
+from .usage import measured, read_usage
 from .values import TOO_DEEP, field, fields_of, first, is_list, known, listed, plain, plain_or_text, word
 
 _COPIED = ("cost_usd", "model", "provider", "failovers", "steps", "finish_reason", "seconds")
@@ -90,7 +90,9 @@ def _read_mapping(fields: Mapping[Any, Any]) -> dict[str, Any]:
 def _usage(usage: Any) -> dict[str, Any] | None:
     if isinstance(usage, (str, int, float, list)):
         raise TypeError("The agent's `usage` must be a mapping with input_tokens and output_tokens.")
-    return read_usage(usage)
+    # Only the agent's own zeros are a report: a client's stand for a provider that said nothing.
+    is_own = isinstance(usage, Mapping) and "prompt_tokens" not in usage
+    return read_usage(usage) if is_own else measured(usage)
 
 
 def _context(context: Any) -> Any:
