@@ -10,6 +10,7 @@ import msgspec
 
 from evalkit.errors import EvalkitError, Problems
 from evalkit.limits import MAX_SPEC_BYTES
+from evalkit.masking import mask
 from evalkit.spec.coercion import coerced
 from evalkit.spec.crosschecks import cross_problems
 from evalkit.spec.discovery import find_specs
@@ -69,7 +70,7 @@ def load_suite(path: Path, shown_path: str) -> Suite:
     if problems := document.problems + [f"{shown_path}:{line}: {problem}" for line, problem in located]:
         raise Problems(problems)
     spec = _spec(typed, shown_path)
-    name = spec.name or path.name.lstrip(".").partition(".")[0]
+    name = mask(spec.name or path.name.lstrip(".").partition(".")[0])  # as stored runs have it
     return Suite(name, path, shown_path, spec, sha256(text.encode()).hexdigest(), lines, tuple(inline))
 
 

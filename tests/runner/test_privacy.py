@@ -1,5 +1,8 @@
 """Secrets are masked everywhere, and --scores-only stores no one's words."""
 
+import os
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -165,3 +168,10 @@ def test_a_resumed_answer_still_fails_for_the_key_that_it_leaked(project):
         server.script = verdict(10)
         resumed = project.run("--resume", out="out")
     assert {sample["status"] for sample in resumed.samples} == {"failed"}
+
+
+def test_pytest_finds_a_suite_whose_name_holds_a_secret(project):
+    project.suite(name="postgres-bot")
+    command, env = [sys.executable, "-m", "pytest", "--evals"], {**os.environ, "DB_PASSWORD": "postgres"}
+    finished = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
+    assert "1 passed" in finished.stdout, finished.stdout
