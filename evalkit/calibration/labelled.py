@@ -55,7 +55,7 @@ def read_labelled(path: Path, named: Mapping[str, str], pass_from: float | None)
     """`named` has the columns that the user gave, by option."""
     shown_path = str(path)
     wanted = {*named.values(), *(column for usual in _USUAL_COLUMNS.values() for column in usual)}
-    records = [record for record in read_records(path, shown_path, wanted) if not _is_fence(record)]
+    records = read_records(path, shown_path, wanted)
     if not records:
         raise EvalkitError(f"{shown_path}: there are no rows.")
     reader = _Reader(_columns(records, named, shown_path), pass_from)
@@ -71,11 +71,6 @@ def read_labelled(path: Path, named: Mapping[str, str], pass_from: float | None)
     if not items:
         raise EvalkitError(f"{shown_path}: no row has a label in {described(reader.columns['label'])}.")
     return Labelled(shown_path, items, len(records) - len(items))
-
-
-def _is_fence(record: Record) -> bool:
-    """The last line of a table that was copied out of Markdown."""
-    return [cell for cell in record.fields.values() if not is_blank(cell)] == ["```"]
 
 
 def _columns(records: list[Record], named: Mapping[str, str], shown_path: str) -> dict[str, str]:

@@ -51,6 +51,8 @@ def table_rows(text: str, usual_separator: str, wanted: Collection[str]) -> Iter
     except _BrokenQuote as error:
         yield error.line, error
         return
+    if rows and rows[-1][1] == ["```"]:  # it was copied out of Markdown
+        rows.pop()
     if rows:
         yield from _under_header(*rows[0], rows[1:], layout.separator)
 

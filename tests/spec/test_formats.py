@@ -31,6 +31,7 @@ YAML = "- input: Hello, you\n  expected: 00420\n- {input: 'Zürich?', expected: 
         ("csv", 'input, expected\n"Hello, you", "00420"\nZürich?, no\n', [2, 3]),
         ("csv", 'input,expected\n"Hello, you",00420,\nZürich?,no,\n', [2, 3]),
         ("csv", ',input,expected,\n0,"Hello, you",00420,\n,input,expected,\n1,Zürich?,no,\n', [2, 4]),
+        ("csv", '```csv\ninput,expected\n"Hello, you",00420\nZürich?,no\n```\n', [3, 4]),
         ("csv", "input|expected\nHello, you|00420\nZürich?|no\n", [2, 3]),
         ("CSV", "input\texpected\nHello, you\t00420\nZürich?\tno\n", [2, 3]),
         ("tsv", "input\texpected\nHello, you\t00420\nZürich?\tno\n", [2, 3]),
