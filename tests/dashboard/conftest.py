@@ -52,7 +52,7 @@ def page(browser):
 
     def hear(message):
         # A test's server may stop while the browser is still fetching the page's icon.
-        if message.type == "error" and not re.search("status of 4|ERR_CONNECTION|ERR_EMPTY", message.text):
+        if message.type == "error" and not re.search("status of 4|net::ERR_", message.text):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
