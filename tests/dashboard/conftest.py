@@ -15,6 +15,8 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# A test's server may stop while the browser is still fetching the page's icon.
+_HARMLESS = "status of 4|ERR_CONNECTION|ERR_EMPTY|ERR_SOCKET_NOT_CONNECTED"
 
 
 @pytest.fixture
@@ -51,8 +53,7 @@ def page(browser):
     faults = []
 
     def hear(message):
-        # A test's server may stop while the browser is still fetching the page's icon.
-        if message.type == "error" and not re.search("status of 4|net::ERR_", message.text):
+        if message.type == "error" and not re.search(_HARMLESS, message.text):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
