@@ -4,7 +4,6 @@ import json
 import os
 import re
 from functools import cache
-from typing import Any
 from urllib.parse import quote
 
 MASK = "***"
@@ -38,14 +37,3 @@ def mask(text: str) -> str:
     for secret in secrets():
         text = text.replace(secret, MASK)
     return text
-
-
-def mask_values(value: Any) -> Any:
-    """`mask` on every text in a JSON value."""
-    if isinstance(value, str):
-        return mask(value)
-    if isinstance(value, dict):
-        return {mask_values(key): mask_values(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [mask_values(item) for item in value]
-    return value

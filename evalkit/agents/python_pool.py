@@ -13,7 +13,8 @@ from typing import Any, Literal
 
 from evalkit.agents.host import Host
 from evalkit.agents.python_process import Message, WorkerProcess
-from evalkit.errors import AgentFailed, AgentRefused, Bystander, EvalkitError, ProviderUnavailable, StopRun
+from evalkit.agents.replies import to_error
+from evalkit.errors import Bystander, EvalkitError, StopRun
 from evalkit.limits import MAX_DATASET_BYTES, MAX_REPLY_BYTES, MAX_WORKERS, MIN_LOAD_SECONDS
 from evalkit.masking import mask
 from evalkit.spec.sections import DEFAULT_CONCURRENCY
@@ -72,9 +73,7 @@ class WorkerPool:
         if kind == "bystander":
             raise Bystander
         message, retry_after = result
-        if kind == "unavailable":
-            raise ProviderUnavailable(message, retry_after)
-        raise {"refused": AgentRefused, "unusable": StopRun}.get(kind, AgentFailed)(message)
+        raise StopRun(message) if kind == "unusable" else to_error(kind, message, retry_after)
 
     def close(self) -> None:
         self._ticker.cancel()

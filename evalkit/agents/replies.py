@@ -14,7 +14,6 @@ from evalkit.response import Response
 
 TOO_LARGE = f"The agent's reply is larger than the limit of {MAX_REPLY_BYTES // MIB} MiB. Return less."
 
-_ERRORS = {"failed": AgentFailed, "refused": AgentRefused, "unavailable": ProviderUnavailable}
 _JSON_START = re.compile(r'\s*(?:[{\["]|null\s*$)')
 _RESPONSE_START = re.compile(r'\s*\{\s*"(?:output|messages)"\s*:')
 
@@ -40,7 +39,14 @@ def read_value(value: Any, *, live: bool = False) -> Response:
         return to_response(normalise(value))
     except (TypeError, ValueError) as error:
         kind = classify(error)[0] if live else "failed"
-        raise _ERRORS[kind](str(error)) from None
+        raise to_error(kind, str(error)) from None
+
+
+def to_error(kind: str, message: str, retry_after: float | None = None) -> Exception:
+    """`kind` is one of those that `classify` tells apart."""
+    if kind == "unavailable":
+        return ProviderUnavailable(message, retry_after)
+    return AgentRefused(message) if kind == "refused" else AgentFailed(message)
 
 
 def encode_request(value: Any) -> bytes:

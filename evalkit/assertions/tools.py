@@ -1,6 +1,5 @@
 """The Tools family's checks of one fact. `tool_calls` and `trajectory` are in `calls`."""
 
-import re
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,10 +7,10 @@ from msgspec import Meta
 from evalkit.assertions.base import PASSED, Case, Check, Finding
 from evalkit.assertions.kinds import Flag, listed, one_or_more, quoted, require_some, unreported
 from evalkit.response import ToolCall
+from evalkit.spec.scalars import LIST_SEPARATOR
 from evalkit.spec.sections import Name, doc
 from evalkit.text import counted, preview
 
-_SEPARATOR = re.compile(r"[,;|\n]")
 # Providers' words for the same ending.
 _ENDINGS = {
     "end_turn": "stop",
@@ -38,7 +37,7 @@ def call_names(calls: list[ToolCall]) -> str:
 def require_single(key: str, names: list[str]) -> None:
     """`refund, cancel` is no tool's name, so it would never be found called."""
     for name in names:
-        if name != name.strip() or _SEPARATOR.search(name):
+        if name != name.strip() or LIST_SEPARATOR.search(name):
             raise ValueError(
                 f"{key} has {quoted(name)}, which is not one tool's name. "
                 'Write several as a list, ["a", "b"], with no spaces around a name.'

@@ -9,9 +9,9 @@ from evalkit.assertions.graded.evidence import content_text
 from evalkit.calibration.agreement import Agreement, measure, wrongness
 from evalkit.calibration.judging import Judged
 from evalkit.calibration.labelled import Labelled
-from evalkit.masking import mask_values
 from evalkit.reports.console import Console, Styled
 from evalkit.reports.figures import dollars, percent
+from evalkit.runs.encoding import masked
 from evalkit.runs.records import Spend
 from evalkit.runs.summary import Verdict
 from evalkit.spec.suite import Suite
@@ -46,7 +46,7 @@ class Calibration(Agreement, kw_only=True):
     disagreements: list[Disagreement]  # the worst first
 
     def as_json(self) -> Any:
-        return mask_values(msgspec.to_builtins(self))
+        return masked(msgspec.to_builtins(self))
 
 
 def conclude(

@@ -1,6 +1,5 @@
 """Click commands that only wire the other packages together."""
 
-import gc
 from importlib import import_module
 from typing import NoReturn
 
@@ -8,7 +7,7 @@ import click
 
 from evalkit import __version__
 from evalkit.errors import EvalkitError
-from evalkit.scratch import exit_now
+from evalkit.scratch import collect_less_often, exit_now
 
 # Each is `command` in the module of its name, imported only when it is used.
 COMMANDS = (
@@ -46,8 +45,7 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    # A run makes millions of small objects and hardly a cycle; collecting less often saves a tenth of it.
-    gc.set_threshold(100_000, 50, 50)
+    collect_less_often()
     try:
         code = cli(prog_name="evalkit", standalone_mode=False) or 0
     except SystemExit as leaving:

@@ -1,6 +1,5 @@
 """The action: evaluates, or joins earlier results, publishes the outcome and exits by the gate."""
 
-import gc
 import signal
 import traceback
 from contextlib import suppress
@@ -17,11 +16,11 @@ from evalkit.github.publish import comment, publish
 from evalkit.github.relay import relay
 from evalkit.github.results import join_results
 from evalkit.reports.comment import render_error
-from evalkit.scratch import exit_now
+from evalkit.scratch import collect_less_often, exit_now
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000, 50, 50)  # as on the command line: a run makes many objects and few cycles
+    collect_less_often()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     job, code = None, 2
     try:

@@ -14,12 +14,11 @@ from msgspec import Struct
 from msgspec import inspect as kinds
 
 from evalkit.spec.json_reader import json_in_cell
-from evalkit.spec.scalars import WORDS, Word, as_typed, described, read_number, settled
+from evalkit.spec.scalars import LIST_SEPARATOR, WORDS, Word, as_typed, described, read_number, settled
 
 Coercer = Callable[[Any], Any]
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_SEPARATOR = re.compile(r"[,;|\n]")
 _QUOTED_LIST = re.compile(r"""\s*\[\s*['"‘“].*\]\s*""", re.DOTALL)
 _LISTS = (kinds.ListType, kinds.VarTupleType, kinds.TupleType)
 _MAPPINGS = (kinds.DictType, kinds.StructType)
@@ -131,6 +130,6 @@ class _Slot:
         """A row's single answer, where a list of texts is wanted."""
         if not (self._from_row and self._list and self._items[0]._text) or value == "":
             return value
-        if _SEPARATOR.search(as_typed(value)):
+        if LIST_SEPARATOR.search(as_typed(value)):
             raise ValueError(f'{described(value)} could be one text or several. Write it as JSON: ["a", "b"]')
         return [as_typed(value)]

@@ -1,6 +1,5 @@
 """A record's fields under the contract's names, and in the contract's shapes."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from evalkit.errors import suggest
 from evalkit.spec.files import absolute
 from evalkit.spec.json_reader import json_in_cell
-from evalkit.spec.scalars import as_typed, described, read_number
+from evalkit.spec.scalars import LIST_SEPARATOR, as_typed, described, read_number
 
 ASKED = ("input", "messages", "turns", "user", "attachments")
 CONTRACT = ("id", *ASKED, "expected", "tags", "assertions")
@@ -28,7 +27,7 @@ def _items(value: Any) -> list[Any]:
 def _names(value: Any) -> list[str]:
     """A list, or a cell such as `billing, refunds`."""
     value = json_in_cell(value)
-    names = re.split(r"[,;|\n]", value) if isinstance(value, str) else list(map(as_typed, _items(value)))
+    names = LIST_SEPARATOR.split(value) if isinstance(value, str) else list(map(as_typed, _items(value)))
     for name in names:
         if not isinstance(name, str):
             raise ValueError(f"each must be text, but one is {described(name)}")

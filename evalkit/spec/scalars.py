@@ -7,6 +7,7 @@ from typing import Any
 
 from evalkit.text import as_text, preview
 
+LIST_SEPARATOR = re.compile(r"[,;|\n]")  # between the items of a list that is written as text
 # Past 18 digits a whole number is an identifier, which no reader downstream would keep exact.
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?")

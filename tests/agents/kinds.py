@@ -1,7 +1,6 @@
 """Helpers for the tests of the command, http and recorded agents."""
 
 import sys
-import time
 from textwrap import dedent
 
 NO_LIMIT_ON_FAILURES = {"gate": {"min_score": 0}, "samples": 1}
@@ -33,10 +32,3 @@ def everything_written(finished):
 def run_measured(project):
     """Runs into the folder `measured`, for the peak memory in MiB."""
     return project.measured("--out", "measured")[1]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

@@ -11,7 +11,8 @@ import pytest
 
 import evalkit
 from evalkit.errors import EvalkitError
-from tests.agents.kinds import command, eventually
+from tests.agents.kinds import command
+from tests.support.processes import wait_until
 
 ROWS = [{"id": "a", "input": "hello", "tags": ["smoke"]}, {"id": "b", "input": "bye"}]
 ECHOES = {"assertions": [{"equals": "{{ input }}"}], "samples": 1}
@@ -99,7 +100,7 @@ def test_ctrl_c_stops_the_run_writes_its_reports_and_is_raised(project):
     with subprocess.Popen(
         [sys.executable, "-c", script], cwd=project.root, stdout=subprocess.PIPE
     ) as program:
-        eventually((project.root / "evals/started").exists)
+        wait_until((project.root / "evals/started").exists)
         program.send_signal(signal.SIGINT)
         assert program.communicate(timeout=60)[0] == b""
     assert json.loads((project.root / "out/summary.json").read_text())["verdict"] == "error"

@@ -9,11 +9,11 @@ from tests.agents.kinds import (
     NO_LIMIT_ON_FAILURES,
     by_row,
     command,
-    eventually,
     everything_written,
     rows_named,
     run_measured,
 )
+from tests.support.processes import wait_until
 from tests.support.project import read_jsonl
 
 FAULTS = {
@@ -74,13 +74,13 @@ def test_a_program_that_hangs_is_killed_with_its_children(project):
     )
     project.suite(command(project, source + "time.sleep(600)", timeout=3), samples=1)
     assert "timed out after 3 s.\nstuck" in by_row(project.run())["a"]["error"]
-    eventually(lambda: nothing_is_left(project))
+    wait_until(lambda: nothing_is_left(project))
 
 
 def test_a_child_that_keeps_stdout_open_neither_holds_up_the_answer_nor_survives(project):
     project.suite(command(project, WITH_A_CHILD + "print('done')"), samples=1)
     assert by_row(project.run())["a"]["response"]["output"] == "done"
-    eventually(lambda: nothing_is_left(project))
+    wait_until(lambda: nothing_is_left(project))
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -89,12 +89,12 @@ def test_stopping_the_run_leaves_no_process(project, stop):
         pytest.skip("only Linux can kill a group on behalf of a dead process")
     project.suite(command(project, WITH_A_CHILD + "time.sleep(600)"), samples=1)
     with project.start("run", "--out", "stopped") as process:
-        eventually((project.root / "evals/started").exists)
+        wait_until((project.root / "evals/started").exists)
         process.send_signal(stop)
         process.communicate(timeout=60)
     assert process.returncode != 0
     assert (project.root / "stopped/summary.json").exists() == (stop != signal.SIGKILL)
-    eventually(lambda: nothing_is_left(project))
+    wait_until(lambda: nothing_is_left(project))
 
 
 def test_floods_are_not_buffered(project):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
+from .shapes.outages import error_status
+
 _CONNECTION_ERRORS = {
     "ConnectionError",  # built in, requests, botocore
     "gaierror",
@@ -47,18 +49,17 @@ def _classify(error: BaseException) -> tuple[str, float | None]:
         if status is not None:
             if is_bad_key(status, str(cause)) or is_unpaid(str(cause)):
                 return "refused", None
-            return (
-                ("unavailable", _wait(cause)) if status in (408, 429) or status >= 500 else ("failed", None)
-            )
+            if status in (408, 429) or status >= 500:
+                return "unavailable", _wait(cause)
+            break
         if _is_connection_error(cause):
             return "unavailable", None
         # Parallel calls, or each hop of a failover chain. One bug among them makes it the agent's failure.
         if members := [_classify(member) for member in _members(cause)]:
             kinds = {kind for kind, _ in members}
             waits = [wait for _, wait in members if wait is not None]
-            return next(k for k in ("failed", "unavailable", "refused") if k in kinds), min(
-                waits, default=None
-            )
+            gravest = next(kind for kind in ("failed", "unavailable", "refused") if kind in kinds)
+            return gravest, min(waits, default=None)
     return "failed", None
 
 
@@ -105,16 +106,16 @@ def _is_connection_error(error: BaseException) -> bool:
     names = {kind.__name__ for kind in type(error).__mro__}
     if names & _CONNECTION_ERRORS or {"HTTPClientError", "BotoCoreError"} <= names:
         return True
+    if not names & {"TimeoutError", "timeout"}:
+        return False
     from traceback import walk_tb
 
     # urllib and aiohttp raise a plain time-out, as does the agent's own deadline.
     modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)] or [""]
-    return bool(names & {"TimeoutError", "timeout"}) and modules[-1].partition(".")[0] in _NETWORK_MODULES
+    return modules[-1].partition(".")[0] in _NETWORK_MODULES
 
 
 def _status(error: BaseException) -> int | None:
-    from .shapes.outages import error_status
-
     response = getattr(error, "response", None)
     candidates = [getattr(error, name, None) for name in ("status_code", "status", "http_status")]
     candidates.append(getattr(response, "status_code", None))
